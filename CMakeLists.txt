@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(Gaussmith VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A fast trainer of GMM-HMM acoustic models")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+option(GAUSSMITH_TESTS "Build the tests" OFF)
+option(GAUSSMITH_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/folders.cmake)
+include(cmake/dependencies.cmake)
+
+foreach(folder base kernels frontend corpora am decoder formats recipes bench cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(GAUSSMITH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "am/tree.h"
+#include "base/front_end.h"
+#include "base/lexicon.h"
+#include "kernels/features.h"
+#include "kernels/mixtures.h"
+
+namespace gaussmith {
+
+/// An acoustic model, with all that is needed to use it. Every phone is a chain of states, each of
+/// which either repeats or passes to the next. Silence may come before, between and after words.
+struct Model {
+  std::string recipe;
+  FrontEnd front_end;
+  /// LDA and MLLT over spliced, normalised cepstra. Without it the features are cepstra with deltas.
+  std::optional<Filter> projection;
+  Lexicon lexicon;
+  float leading_pause_probability = 0.5F;  ///< That silence comes before the first word.
+  ContextTree tree;                        ///< Without nodes, the model is one mixture over all frames.
+  std::vector<float> self_loops;           ///< Probabilities, at tree.root(phone, state).
+  Mixtures mixtures;
+  /// Present where `mixtures` expect features adapted to each speaker by fMLLR: the same Gaussians,
+  /// one for one, estimated on features that are not adapted.
+  std::optional<Mixtures> unadapted;
+  /// Mixtures at tree.root(phone, state), which a triphone model keeps if its recipe says so.
+  std::optional<Mixtures> monophones;
+
+  bool has_phones() const { return !tree.nodes.empty(); }
+  bool has_context() const { return !tree.questions.empty(); }
+  /// The mixtures for a speaker of whom nothing is known.
+  const Mixtures& speaker_independent() const { return unadapted ? *unadapted : mixtures; }
+
+  bool operator==(const Model&) const = default;
+};
+
+}  // namespace gaussmith

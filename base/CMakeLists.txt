@@ -1,0 +1,5 @@
+find_package(TBB REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+gaussmith_folder(base LIBRARIES TBB::tbb PkgConfig::xxhash nlohmann_json::nlohmann_json)
+target_link_libraries(gaussmith_base PUBLIC fmt::fmt)

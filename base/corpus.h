@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+namespace gaussmith {
+
+struct Utterance {
+  std::string id;  ///< Unique in its corpus, and without white space.
+  std::string speaker;
+  std::string audio;  ///< A path that opens from the working directory, or a shell command.
+  bool audio_is_command = false;
+  /// Names the audio in outputs: relative, without extension or "..", and different for different audio.
+  std::string recording;
+  double start = 0;                       ///< Seconds into the recording.
+  std::optional<double> end;              ///< Absent: to the end of the recording.
+  std::optional<int> channel;             ///< From 0. Absent: the mean of all channels.
+  std::optional<std::string> transcript;  ///< UTF-8, as the user typed it.
+  Location origin;                        ///< Of the transcript, or else of the entry.
+  std::string textgrid;                   ///< The TextGrid that the transcript came from, if one did.
+};
+
+struct Corpus {
+  std::string path;
+  std::string layout;
+  std::vector<Utterance> utterances;  ///< Sorted by speaker, then by id.
+  std::vector<Problem> problems;
+  std::string lexicon;         ///< The path of a lexicon that the layout brings, if it does.
+  std::string language_model;  ///< Likewise.
+};
+
+}  // namespace gaussmith

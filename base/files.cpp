@@ -1,0 +1,66 @@
+#include "base/files.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace gaussmith {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+bool write_all(const File& file, std::string_view bytes) {
+  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+         std::fflush(file.get()) == 0;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "rbe"));
+  if (!file) throw Error("{}: cannot open: {}", path, last_error());
+  std::string bytes;
+  std::array<char, 1 << 16> block;
+  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    bytes.append(block.data(), count);
+  }
+  if (std::ferror(file.get()) != 0) throw Error("{}: cannot read: {}", path, last_error());
+  return bytes;
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_other(fs::status(path, error))) {
+    if (!write_all(File(std::fopen(path.c_str(), "wbe")), bytes)) {
+      throw Error("{}: cannot write: {}", path, last_error());
+    }
+    return;
+  }
+  const fs::path folder = fs::absolute(path).parent_path();
+  fs::create_directories(folder, error);
+  if (error) throw Error("{}: cannot make its folder: {}", path, error.message());
+
+  const std::string partial = folder / fmt::format(".partial-{}", gettid());
+  const File file(std::fopen(partial.c_str(), "wbe"));
+  if (!write_all(file, bytes) || fsync(fileno(file.get())) != 0 ||
+      std::rename(partial.c_str(), path.c_str()) != 0) {
+    const std::string cause = last_error();
+    fs::remove(partial, error);
+    throw Error("{}: cannot write: {}", path, cause);
+  }
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace gaussmith {
+
+/// A dense row-major matrix that owns its values.
+template <typename T>
+class BasicMatrix {
+ public:
+  BasicMatrix() = default;
+  BasicMatrix(int64_t rows, int columns, T fill = T{})
+      : rows_(rows), columns_(columns), values_(rows * columns, fill) {}
+
+  int64_t rows() const { return rows_; }
+  int columns() const { return columns_; }
+  bool empty() const { return values_.empty(); }
+
+  T& operator()(int64_t row, int column) { return values_[row * columns_ + column]; }
+  const T& operator()(int64_t row, int column) const { return values_[row * columns_ + column]; }
+
+  std::span<T> row(int64_t index) { return values().subspan(index * columns_, columns_); }
+  std::span<const T> row(int64_t index) const { return values().subspan(index * columns_, columns_); }
+
+  std::span<T> values() { return values_; }
+  std::span<const T> values() const { return values_; }
+  T* data() { return values_.data(); }
+  const T* data() const { return values_.data(); }
+
+  /// `row` must have columns() values and lie outside this matrix.
+  void append_row(std::span<const T> row) {
+    values_.insert(values_.end(), row.begin(), row.end());
+    ++rows_;
+  }
+
+  bool operator==(const BasicMatrix&) const = default;
+
+ private:
+  int64_t rows_ = 0;
+  int columns_ = 0;
+  std::vector<T> values_;
+};
+
+using Matrix = BasicMatrix<float>;
+using DoubleMatrix = BasicMatrix<double>;
+
+}  // namespace gaussmith

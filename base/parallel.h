@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace gaussmith {
+
+/// Runs `work` with `threads` threads at parallel_for's disposal; 0 means one for each core.
+void with_threads(int threads, const std::function<void()>& work);
+int thread_count();
+
+/// Calls `body` for every index below `count`, in any order, and rethrows an exception from it.
+/// Calls may nest; a thread that waits for an inner loop takes no work from an outer one, so
+/// thread_local scratch and held locks are safe.
+void parallel_for(int64_t count, const std::function<void(int64_t)>& body);
+
+}  // namespace gaussmith

@@ -1,0 +1,9 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gaussmith ${sources})
+target_link_libraries(gaussmith PRIVATE gaussmith_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS GAUSSMITH_VERSION="${PROJECT_VERSION}")
+set_target_properties(gaussmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+gaussmith_warnings(gaussmith)

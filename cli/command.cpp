@@ -1,0 +1,23 @@
+#include "cli/command.h"
+
+#include <algorithm>
+
+namespace gaussmith {
+namespace {
+
+std::vector<CommandEntry>& registry() {
+  static std::vector<CommandEntry> entries;
+  return entries;
+}
+
+}  // namespace
+
+bool register_command(CommandEntry entry) {
+  const auto place = std::ranges::upper_bound(registry(), entry.order, {}, &CommandEntry::order);
+  registry().insert(place, std::move(entry));
+  return true;
+}
+
+const std::vector<CommandEntry>& commands() { return registry(); }
+
+}  // namespace gaussmith

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "base/corpus.h"
+#include "base/lexicon.h"
+
+namespace gaussmith {
+
+/// CMUdict's or Kaldi's form. Words and speech phones come out sorted, so the order of lines does
+/// not matter. A malformed line is an Error with file and line.
+Lexicon read_lexicon(const std::string& path, const std::string& language);
+
+/// Adds a file's words to a trained lexicon. A phone that it lacks is an Error with file and line.
+void add_words(Lexicon& lexicon, const std::string& path);
+
+/// Every word of the corpus's transcripts, with its letters as phones.
+Lexicon grapheme_lexicon(const Corpus& corpus, const std::string& language);
+
+/// Adds to a graphemic lexicon those words of the corpus that its phones can spell.
+void add_spelt_words(Lexicon& lexicon, const Corpus& corpus);
+
+}  // namespace gaussmith

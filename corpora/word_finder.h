@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/lexicon.h"
+
+namespace gaussmith {
+
+struct Token {
+  std::string spelling;  ///< As the user typed it, less the punctuation around it.
+  std::string key;       ///< Normalised, for comparing words.
+  int word = kUnknownWord;
+  bool noise = false;  ///< Such as [laugh]: it takes the garbage phone, but is no unknown word.
+};
+
+/// Finds a lexicon's words in text, whatever their case or Unicode form. Any thread may use it.
+class WordFinder {
+ public:
+  explicit WordFinder(const Lexicon& lexicon);
+
+  std::vector<Token> tokenize(std::string_view transcript) const;
+  /// Prefers the word that is spelt exactly so.
+  std::optional<int> find(std::string_view spelling) const;
+  std::string key_of(std::string_view spelling) const;
+
+ private:
+  struct Tables;
+  std::shared_ptr<const Tables> tables_;
+};
+
+}  // namespace gaussmith

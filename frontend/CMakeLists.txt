@@ -1,0 +1,1 @@
+gaussmith_folder(frontend USES kernels)

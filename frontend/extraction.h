@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/corpus.h"
+#include "base/front_end.h"
+#include "frontend/audio.h"
+#include "kernels/speech.h"
+
+namespace gaussmith {
+
+/// Probes all audio, and moves the utterances that cannot be used to the corpus's problems.
+/// The result has an entry for each utterance that is left.
+std::vector<AudioInfo> survey_audio(Corpus& corpus);
+
+/// The settings with the sample rate, and whatever must follow it, fitted to this audio.
+/// Throws an Error that names the recipe key if they cannot work.
+FrontEnd fit_front_end(FrontEnd front_end, const std::vector<AudioInfo>& audio);
+
+struct Extraction {
+  Speech speech;
+  std::vector<int> frame_counts;  ///< Of the whole corpus; 0 where the audio failed.
+  std::vector<Problem> problems;  ///< Of the whole corpus, in its order.
+};
+
+/// Cuts the corpus into shards, deals each rank a run of them, and computes their cepstra and means.
+/// Shards depend on the corpus alone, and results on neither threads nor ranks.
+Extraction extract_speech(const Corpus& corpus, const std::vector<AudioInfo>& audio,
+                          const FrontEnd& front_end, Backend& backend, Cluster& cluster);
+
+}  // namespace gaussmith

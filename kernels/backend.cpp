@@ -1,0 +1,26 @@
+#include "kernels/backend.h"
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "kernels/control/backend.h"
+#include "kernels/cpu/backend.h"
+#include "kernels/cuda/backend.h"
+
+namespace gaussmith {
+
+std::unique_ptr<Backend> make_backend(const std::string& name, const BackendOptions& options) {
+  if (name == "control") return control::make_backend();
+  if (name == "cpu") return cpu::make_backend(options);
+  if (name == "cuda") return cuda::make_backend(options);
+  if (name != "auto") throw UsageError("no backend is called '{}': choose auto, control, cpu or cuda", name);
+  if (cuda::driver_present()) {
+    try {
+      return cuda::make_backend(options);
+    } catch (const Error& error) {
+      warn("{}; using the cpu backend", error.what());
+    }
+  }
+  return cpu::make_backend(options);
+}
+
+}  // namespace gaussmith

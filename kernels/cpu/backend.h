@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernels/backend.h"
+
+/// float32 SIMD on all cores, with the instruction set chosen at run time.
+namespace gaussmith::cpu {
+
+std::unique_ptr<Backend> make_backend(const BackendOptions& options);
+
+Matrix cepstra(const SpectralPlan& plan, std::span<const float> samples);
+
+}  // namespace gaussmith::cpu

@@ -1,0 +1,1 @@
+target_sources(gaussmith_kernels PRIVATE absent.cpp)

@@ -1,0 +1,13 @@
+// Stands in for the cuda backend in a build without the CUDA Toolkit.
+#include "base/error.h"
+#include "kernels/cuda/backend.h"
+
+namespace gaussmith::cuda {
+
+bool driver_present() { return false; }
+
+std::unique_ptr<Backend> make_backend(const BackendOptions& /*options*/) {
+  throw Error("this build has no CUDA: install the CUDA Toolkit and build again");
+}
+
+}  // namespace gaussmith::cuda

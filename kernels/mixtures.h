@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "base/matrix.h"
+
+namespace gaussmith {
+
+/// Many mixtures of diagonal Gaussians, packed end to end. Every mixture has a component.
+struct Mixtures {
+  std::vector<int> starts{0};  ///< Mixture m owns components starts[m] up to starts[m + 1].
+  std::vector<float> weights;  ///< Above 0, and summing to 1 within a mixture.
+  Matrix means;                ///< [components, dimension]
+  Matrix variances;            ///< [components, dimension]
+
+  int size() const { return static_cast<int>(starts.size()) - 1; }
+  int components() const { return starts.back(); }
+  int components_of(int mixture) const { return starts[mixture + 1] - starts[mixture]; }
+  int dimension() const { return means.columns(); }
+
+  bool operator==(const Mixtures&) const = default;
+};
+
+/// Many sets of k-means centroids, packed in the same way.
+struct Centroids {
+  std::vector<int> starts{0};
+  Matrix means;      ///< [centroids, dimension]
+  Matrix variances;  ///< [sets, dimension]. A set's distance is the sum of (x - mean)^2 / variance.
+
+  int size() const { return static_cast<int>(starts.size()) - 1; }
+};
+
+}  // namespace gaussmith

@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(gaussmith_test_support STATIC ${sources})
+target_link_libraries(gaussmith_test_support PUBLIC
+  gaussmith_base GTest::gmock GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)
+set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
+# Tests spend their time in the product, so optimising them would only slow the build.
+target_compile_options(gaussmith_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+gaussmith_warnings(gaussmith_test_support)
+
+# gaussmith_tests(NAME LIBRARY...) makes the program NAME_tests from the sources in tests/NAME.
+function(gaussmith_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
+  if(sources)
+    add_executable(${name}_tests ${sources})
+    target_link_libraries(${name}_tests PRIVATE gaussmith_test_support ${ARGN})
+    gaussmith_warnings(${name}_tests)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+      PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900)
+  endif()
+endfunction()
+
+foreach(folder base kernels frontend corpora am decoder formats recipes bench)
+  gaussmith_tests(${folder} gaussmith_${folder})
+endforeach()
+gaussmith_tests(cli gaussmith_bench)
+
+# Tests that need a build of their own bring a tests.cmake.
+file(GLOB_RECURSE nested CONFIGURE_DEPENDS */tests.cmake)
+foreach(script ${nested})
+  include(${script})
+endforeach()
