@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "am/model.h"
+#include "base/error.h"
+#include "decoder/options.h"
+#include "decoder/word_errors.h"
+#include "kernels/backend.h"
+
+namespace gaussmith {
+
+struct EvaluationOptions {
+  /// The path of an ARPA file. Without one, any word of the lexicon may follow any other.
+  std::string language_model;
+  DecodingOptions decoding;
+  bool allow_commands = false;
+};
+
+struct RecognisedUtterance {
+  std::string id;
+  std::vector<std::string> words;  ///< In the lexicon's spelling.
+};
+
+struct Evaluation {
+  std::vector<RecognisedUtterance> utterances;  ///< In the corpus's order.
+  std::vector<Problem> problems;
+  std::optional<WordErrors> errors;  ///< Over the utterances that have transcripts, if any has.
+  double seconds_of_audio = 0;
+};
+
+/// Recognises a corpus (the test list, if it has several) and scores the result against its transcripts.
+/// Throws an Error if no utterance can be used.
+Evaluation evaluate(const Model& model, const std::string& corpus_path, const EvaluationOptions& options,
+                    Backend& backend);
+
+}  // namespace gaussmith
