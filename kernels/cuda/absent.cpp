@@ -6,7 +6,7 @@ namespace gaussmith::cuda {
 
 bool driver_present() { return false; }
 
-std::unique_ptr<Backend> make_backend(const BackendOptions& /*options*/) {
+std::unique_ptr<DeviceBackend> make_backend(const BackendOptions& /*options*/, const Variants& /*variants*/) {
   throw Error("this build has no CUDA: install the CUDA Toolkit and build again");
 }
 
