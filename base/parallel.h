@@ -8,6 +8,8 @@ namespace gaussmith {
 /// Runs `work` with `threads` threads at parallel_for's disposal; 0 means one for each core.
 void with_threads(int threads, const std::function<void()>& work);
 int thread_count();
+/// How many cores this process may use.
+int core_count();
 
 /// Calls `body` for every index below `count`, in any order, and rethrows an exception from it.
 /// Calls may nest; a thread that waits for an inner loop takes no work from an outer one, so
