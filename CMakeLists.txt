@@ -25,3 +25,5 @@ if(GAUSSMITH_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/unity.cmake)
