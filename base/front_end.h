@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 
 namespace gaussmith {
@@ -26,6 +27,17 @@ struct FrontEnd {
   /// In samples. Kaldi and HTK round down, Sphinx to the nearest.
   int frame_shift() const { return samples_in(frame_shift_ms); }
   int frame_length() const { return samples_in(frame_length_ms); }
+
+  /// The smallest power of two that holds a frame.
+  int fft_size() const { return static_cast<int>(std::bit_ceil(static_cast<unsigned>(frame_length()))); }
+  double highest_hz() const { return high_hz > 0 ? high_hz : sample_rate / 2.0; }
+
+  /// Seconds from the utterance's start to the boundary before `frame`: halfway between the centres
+  /// of its window and of the one before.
+  double boundary_seconds(int frame) const {
+    return (static_cast<double>(frame) * frame_shift() + (frame_length() - frame_shift()) / 2.0) /
+           sample_rate;
+  }
 
   bool operator==(const FrontEnd&) const = default;
 

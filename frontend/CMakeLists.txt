@@ -1,1 +1,4 @@
-gaussmith_folder(frontend USES kernels)
+pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
+pkg_check_modules(soxr REQUIRED IMPORTED_TARGET soxr)
+
+gaussmith_folder(frontend USES kernels LIBRARIES PkgConfig::sndfile PkgConfig::soxr)

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "base/corpus.h"
 
 namespace gaussmith {
+
+inline constexpr int kLowestSampleRate = 1000;
+inline constexpr int kHighestSampleRate = 768'000;
+inline constexpr int kLongestUtteranceHours = 12;
 
 struct AudioInfo {
   int sample_rate = 0;
@@ -12,12 +19,29 @@ struct AudioInfo {
   double recording_seconds = 0;  ///< Of the whole file.
 };
 
-// Both throw an Error that names the file and the cause. Any thread may call them.
+// All that follows throws an Error that names the file and the cause. Any thread may call it.
 
 /// Reads no more than the header, where the header can be trusted.
 AudioInfo probe_audio(const Utterance& utterance);
 
 /// One channel at `sample_rate`, on the scale of 16-bit samples.
 std::vector<float> read_audio(const Utterance& utterance, int sample_rate);
+
+using SampleSink = std::function<void(std::span<const float>)>;
+class SoundFile;
+
+/// The audio of some utterances, opened once for all of them. For one thread at a time.
+class Recording {
+ public:
+  explicit Recording(const Utterance& any);
+  ~Recording();
+
+  AudioInfo probe(const Utterance& utterance);
+  /// Hands over what read_audio returns, a block at a time.
+  void read(const Utterance& utterance, int sample_rate, const SampleSink& sink);
+
+ private:
+  std::unique_ptr<SoundFile> file_;
+};
 
 }  // namespace gaussmith

@@ -1,0 +1,167 @@
+#include "frontend/audio.h"
+
+#include <soxr.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "frontend/sound_file.h"
+
+namespace gaussmith {
+namespace {
+
+constexpr int kBlockSamples = 8192;
+constexpr float kFullScale = 32768;
+
+/// In the file's own frames.
+struct Excerpt {
+  int64_t first;
+  int64_t count;
+};
+
+Excerpt excerpt_of(const SoundFile& file, const Utterance& utterance) {
+  // Segment lists are often rounded up; Kaldi allows them as much.
+  constexpr double kOvershootSeconds = 0.5;
+  const double rate = file.sample_rate();
+  const double length = static_cast<double>(file.frames()) / rate;
+  const double end = utterance.end.value_or(length);
+  if (file.cut_off() && (!utterance.end || end > length)) {
+    throw Error("{}: the file is shorter than its header says: it is cut off after {:.2f} s", file.name(),
+                length);
+  }
+  if (file.frames() == 0) throw Error("{}: the audio has no samples", file.name());
+  if (utterance.channel && (*utterance.channel < 0 || *utterance.channel >= file.channels())) {
+    throw Error("{}: there is no channel {} (counting from 0) among its {}", file.name(), *utterance.channel,
+                file.channels());
+  }
+  if (!(utterance.start >= 0 && utterance.start < std::min(end, length) &&
+        end <= length + kOvershootSeconds)) {
+    throw Error("{}: the segment from {:g} to {:g} s does not lie within the audio's {:.2f} s", file.name(),
+                utterance.start, end, length);
+  }
+  if (end - utterance.start > kLongestUtteranceHours * 3600) {
+    throw Error("{}: an utterance of {:.1f} hours is over the limit of {}", file.name(),
+                (end - utterance.start) / 3600, kLongestUtteranceHours);
+  }
+  const int64_t first = std::llround(utterance.start * rate);
+  return {first, std::min<int64_t>(std::llround(end * rate), file.frames()) - first};
+}
+
+/// Leaves one channel, on the scale of 16-bit samples, at the front of `block`.
+std::span<float> mix_down(std::span<float> block, int channels, std::optional<int> channel) {
+  const std::span<float> mono = block.first(block.size() / channels);
+  if (channels == 1) {
+    for (float& sample : mono) sample *= kFullScale;
+    return mono;
+  }
+  const int first = channel.value_or(0);
+  const int count = channel ? 1 : channels;
+  for (size_t frame = 0; frame < mono.size(); ++frame) {
+    float sum = 0;
+    for (const float sample : block.subspan(frame * channels + first, count)) sum += sample;
+    mono[frame] = sum * (kFullScale / static_cast<float>(count));
+  }
+  return mono;
+}
+
+/// Some programs write floats on the scale of 16-bit integers, so allow for that; a float's power
+/// spectrum is then still far from overflow.
+bool all_in_range(std::span<const float> samples) {
+  constexpr float kLargest = 2 * kFullScale * kFullScale;
+  size_t in_range = 0;
+  for (const float sample : samples) in_range += std::abs(sample) <= kLargest ? 1 : 0;
+  return in_range == samples.size();
+}
+
+/// Passes samples on at another rate, without delay.
+class Resampler {
+ public:
+  Resampler(int from, int to, const SampleSink& sink) : sink_(sink) {
+    if (from == to) return;
+    soxr_error_t error = nullptr;
+    soxr_.reset(soxr_create(from, to, 1, &error, nullptr, nullptr, nullptr));
+    if (error != nullptr) throw Error("cannot resample from {} to {} Hz: {}", from, to, error);
+    output_.resize(kBlockSamples);
+  }
+
+  void push(std::span<const float> samples) {
+    if (!soxr_) return sink_(samples);
+    while (!samples.empty()) samples = samples.subspan(convert(samples).taken);
+  }
+
+  void finish() {
+    while (soxr_ && convert({}).made > 0) {
+    }
+  }
+
+ private:
+  struct Counts {
+    size_t taken = 0;
+    size_t made = 0;
+  };
+
+  Counts convert(std::span<const float> samples) {
+    Counts counts;
+    const soxr_error_t error = soxr_process(soxr_.get(), samples.data(), samples.size(), &counts.taken,
+                                            output_.data(), output_.size(), &counts.made);
+    if (error != nullptr) throw Error("cannot resample: {}", error);
+    sink_(std::span(output_).first(counts.made));
+    return counts;
+  }
+
+  const SampleSink& sink_;
+  std::unique_ptr<soxr, decltype(&soxr_delete)> soxr_{nullptr, soxr_delete};
+  std::vector<float> output_;
+};
+
+}  // namespace
+
+Recording::Recording(const Utterance& any)
+    : file_(std::make_unique<SoundFile>(any.audio, any.audio_is_command)) {
+  if (file_->sample_rate() < kLowestSampleRate || file_->sample_rate() > kHighestSampleRate) {
+    throw Error("{}: its sample rate of {} Hz is outside the limits of {} to {} Hz", file_->name(),
+                file_->sample_rate(), kLowestSampleRate, kHighestSampleRate);
+  }
+}
+
+Recording::~Recording() = default;
+
+AudioInfo Recording::probe(const Utterance& utterance) {
+  const double rate = file_->sample_rate();
+  return {file_->sample_rate(), static_cast<double>(excerpt_of(*file_, utterance).count) / rate,
+          static_cast<double>(file_->frames()) / rate};
+}
+
+void Recording::read(const Utterance& utterance, int sample_rate, const SampleSink& sink) {
+  const auto [first, count] = excerpt_of(*file_, utterance);
+  const int channels = file_->channels();
+  const int64_t block_frames = kBlockSamples / channels;
+  std::vector<float> buffer(kBlockSamples);
+  Resampler resampler(file_->sample_rate(), sample_rate, sink);
+  file_->seek(first);
+  for (int64_t done = 0; done < count; done += block_frames) {
+    const auto block = std::span(buffer).first(std::min(block_frames, count - done) * channels);
+    file_->read(block);
+    const std::span<const float> mono = mix_down(block, channels, utterance.channel);
+    if (!all_in_range(mono)) {
+      throw Error("{}: a sample near {:.1f} s is NaN, infinite or far beyond full scale", file_->name(),
+                  static_cast<double>(first + done) / file_->sample_rate());
+    }
+    resampler.push(mono);
+  }
+  resampler.finish();
+}
+
+AudioInfo probe_audio(const Utterance& utterance) { return Recording(utterance).probe(utterance); }
+
+std::vector<float> read_audio(const Utterance& utterance, int sample_rate) {
+  Recording recording(utterance);
+  std::vector<float> samples;
+  samples.reserve(static_cast<size_t>(recording.probe(utterance).seconds * sample_rate) + 1);
+  recording.read(utterance, sample_rate, [&](std::span<const float> block) {
+    samples.insert(samples.end(), block.begin(), block.end());
+  });
+  return samples;
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,183 @@
+#include "frontend/extraction.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "base/exact_sum.h"
+#include "base/profile.h"
+#include "base/progress.h"
+#include "frontend/batches.h"
+#include "frontend/cepstra.h"
+#include "frontend/shards.h"
+#include "frontend/spectral_plan.h"
+
+namespace gaussmith {
+namespace {
+
+/// Segments that share one opening of their file: enough to pay for it, and few enough to share out.
+constexpr int kSegmentsTogether = 16;
+
+/// The sums of the cepstra that count toward the mean, and after them the number of such frames.
+void sum_for_mean(const Matrix& cepstra, FrontEndStyle style, std::span<double> sums) {
+  for (int64_t frame = 0; frame < cepstra.rows(); ++frame) {
+    const std::span<const float> row = cepstra.row(frame);
+    if (style == FrontEndStyle::kSphinx && row[0] < 0) continue;
+    for (size_t order = 0; order < row.size(); ++order) sums[order] += row[order];
+    ++sums.back();
+  }
+  for (double& sum : sums) sum = snap(sum, kCoarseStep);
+}
+
+/// Gives each utterance its speaker's sums, from all ranks.
+void pool_by_speaker(const Speech& speech, DoubleMatrix& sums) {
+  DoubleMatrix pooled(speech.speakers, sums.columns());
+  for (int utterance = 0; utterance < sums.rows(); ++utterance) {
+    for (int column = 0; column < sums.columns(); ++column) {
+      pooled(speech.speaker_of[utterance], column) += sums(utterance, column);
+    }
+  }
+  speech.cluster.sum(pooled.values());
+  for (int utterance = 0; utterance < sums.rows(); ++utterance) {
+    std::ranges::copy(pooled.row(speech.speaker_of[utterance]), sums.row(utterance).begin());
+  }
+}
+
+Matrix means_from(const DoubleMatrix& sums) {
+  Matrix means(sums.rows(), sums.columns() - 1);
+  for (int64_t row = 0; row < means.rows(); ++row) {
+    const double frames = std::max(1.0, sums.row(row).back());
+    for (int column = 0; column < means.columns(); ++column) {
+      means(row, column) = static_cast<float>(sums(row, column) / frames);
+    }
+  }
+  return means;
+}
+
+Shard joined_shard(const std::vector<Matrix>& parts, int dimension) {
+  Shard shard;
+  int64_t frames = 0;
+  for (const Matrix& part : parts) {
+    shard.frame_counts.push_back(static_cast<int>(part.rows()));
+    frames += part.rows();
+  }
+  shard.frames = Matrix(frames, dimension);
+  float* next = shard.frames.data();
+  for (const Matrix& part : parts) next = std::ranges::copy(part.values(), next).out;
+  return shard;
+}
+
+void number_speakers(const Corpus& corpus, int end, Speech& speech) {
+  for (int index = 0; index < std::ssize(corpus.utterances); ++index) {
+    if (index == 0 || corpus.utterances[index].speaker != corpus.utterances[index - 1].speaker) {
+      ++speech.speakers;
+    }
+    if (index >= speech.first_utterance && index < end) speech.speaker_of.push_back(speech.speakers - 1);
+  }
+}
+
+Problem narrow_band_warning(const Utterance& utterance, int rate, const FrontEnd& front_end) {
+  Problem problem = audio_problem(
+      utterance,
+      fmt::format("{}: its sample rate is {} Hz but the model's is {} Hz, so it lacks all sound above "
+                  "{} Hz and will match poorly; for such audio, train with --set "
+                  "front_end.sample_rate={}",
+                  utterance.audio, rate, front_end.sample_rate, rate / 2, rate));
+  problem.skipped = false;
+  return problem;
+}
+
+/// `failures` holds a message, ended by a zero, for each utterance without frames.
+std::vector<Problem> list_problems(const Corpus& corpus, const std::vector<AudioInfo>& audio,
+                                   const FrontEnd& front_end, const std::vector<int>& frame_counts,
+                                   const std::vector<char>& failures) {
+  std::vector<Problem> problems;
+  std::unordered_set<std::string_view> warned;
+  const char* failure = failures.data();
+  for (size_t index = 0; index < frame_counts.size(); ++index) {
+    const Utterance& utterance = corpus.utterances[index];
+    const int rate = audio[index].sample_rate;
+    if (frame_counts[index] == 0) {
+      const std::string message = failure;
+      failure += message.size() + 1;
+      problems.push_back(audio_problem(utterance, message));
+    } else if (rate < 2 * front_end.highest_hz() && warned.insert(utterance.audio).second) {
+      problems.push_back(narrow_band_warning(utterance, rate, front_end));
+    }
+  }
+  return problems;
+}
+
+/// Computes one rank's shards, and keeps what is needed of them afterwards.
+class Extractor {
+ public:
+  Extractor(std::span<const Utterance> utterances, const FrontEnd& front_end, const Backend& backend)
+      : sums(std::ssize(utterances), front_end.cepstra + 1),
+        utterances_(utterances),
+        front_end_(front_end),
+        plan_(spectral_plan(front_end)),
+        backend_(backend),
+        progress_("features", std::ssize(utterances)) {}
+
+  Shard next_shard(int count) {
+    const int first = static_cast<int>(frame_counts.size());
+    std::vector<Matrix> parts(count);
+    const auto compute = [&](int index, Recording& recording) {
+      progress_.advance();
+      parts[index] = cepstra_of(utterances_[first + index], recording);
+      sum_for_mean(parts[index], front_end_.style, sums.row(first + index));
+    };
+    for (const std::string& failure :
+         with_recordings(utterances_.subspan(first, count), kSegmentsTogether, compute)) {
+      if (!failure.empty())
+        failures.insert(failures.end(), failure.c_str(), failure.c_str() + failure.size() + 1);
+    }
+    Shard shard = joined_shard(parts, front_end_.cepstra);
+    frame_counts.insert(frame_counts.end(), shard.frame_counts.begin(), shard.frame_counts.end());
+    return shard;
+  }
+
+  DoubleMatrix sums;
+  std::vector<int> frame_counts;
+  std::vector<char> failures;
+
+ private:
+  Matrix cepstra_of(const Utterance& utterance, Recording& recording) const {
+    Matrix cepstra = stream_cepstra(recording, utterance, front_end_.sample_rate, plan_, backend_);
+    if (cepstra.empty()) {
+      throw Error("{}: the audio is shorter than one frame of {:g} ms", utterance.audio,
+                  front_end_.frame_length_ms);
+    }
+    return cepstra;
+  }
+
+  std::span<const Utterance> utterances_;
+  FrontEnd front_end_;
+  SpectralPlan plan_;
+  const Backend& backend_;
+  Progress progress_;
+};
+
+}  // namespace
+
+Extraction extract_speech(const Corpus& corpus, const std::vector<AudioInfo>& audio,
+                          const FrontEnd& front_end, Backend& backend, Cluster& cluster) {
+  const Timed timed("features");
+  const std::vector<int> starts = shard_starts(audio, front_end, cluster.rank(), cluster.size());
+  Extractor extractor(std::span(corpus.utterances).subspan(starts.front(), starts.back() - starts.front()),
+                      front_end, backend);
+  Speech speech{.backend = backend, .cluster = cluster, .first_utterance = starts.front()};
+  speech.cepstra = backend.store(front_end.cepstra, static_cast<int>(starts.size()) - 1, [&](int shard) {
+    return extractor.next_shard(starts[shard + 1] - starts[shard]);
+  });
+  number_speakers(corpus, starts.back(), speech);
+  if (front_end.normalisation == Normalisation::kSpeaker) pool_by_speaker(speech, extractor.sums);
+  if (front_end.normalisation != Normalisation::kNone) speech.means = means_from(extractor.sums);
+
+  std::vector<int> frame_counts = cluster.join(std::move(extractor.frame_counts));
+  std::vector<Problem> problems =
+      list_problems(corpus, audio, front_end, frame_counts, cluster.join(std::move(extractor.failures)));
+  return {std::move(speech), std::move(frame_counts), std::move(problems)};
+}
+
+}  // namespace gaussmith
