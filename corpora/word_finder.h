@@ -15,6 +15,8 @@ struct Token {
   std::string key;       ///< Normalised, for comparing words.
   int word = kUnknownWord;
   bool noise = false;  ///< Such as [laugh]: it takes the garbage phone, but is no unknown word.
+  /// A later word of what was typed as one, such as 21 or well-known. All its words have that spelling.
+  bool continues = false;
 };
 
 /// Finds a lexicon's words in text, whatever their case or Unicode form. Any thread may use it.
@@ -29,6 +31,7 @@ class WordFinder {
 
  private:
   struct Tables;
+  class Tokenizer;
   std::shared_ptr<const Tables> tables_;
 };
 

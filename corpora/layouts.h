@@ -1,0 +1,28 @@
+#pragma once
+
+// Each reader gives nothing if the path is not in its layout. It may leave an utterance's id,
+// speaker and recording empty: finish_corpus derives them from the audio's path.
+
+#include <optional>
+#include <span>
+
+#include "corpora/corpus_files.h"
+#include "corpora/read_corpus.h"
+
+namespace gaussmith {
+
+std::optional<Corpus> read_kaldi(const Path& path, const CorpusOptions& options);
+std::optional<Corpus> read_sphinx(const Path& path, const CorpusOptions& options);
+
+// These take the files under `root`.
+std::optional<Corpus> read_librispeech(const Path& root, std::span<const Path> files);
+
+/// Throws an Error unless the text is a channel's number, from 0.
+int channel_in(std::string_view text);
+/// An Error about `file` as a whole, or about one of its lines, as a problem at that place.
+Problem problem_from(const Error& error, const std::string& file);
+
+/// Names what is unnamed, moves what cannot be used to the problems, and sorts.
+void finish_corpus(Corpus& corpus, const CorpusOptions& options);
+
+}  // namespace gaussmith

@@ -1,0 +1,192 @@
+#include "corpora/read_lexicon.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/progress.h"
+#include "corpora/lexicon_file.h"
+#include "corpora/number_speller.h"
+#include "corpora/text_file.h"
+#include "corpora/unicode.h"
+#include "corpora/word_finder.h"
+
+namespace gaussmith {
+namespace {
+
+constexpr size_t kMostPhones = 10000;
+constexpr int64_t kMostLexiconBytes = int64_t{256} << 20;
+
+using PhoneNumbers = std::unordered_map<std::string, int>;
+
+PhoneNumbers numbers_of_phones(const Lexicon& lexicon) {
+  PhoneNumbers numbers;
+  for (int phone = kFirstSpeechPhone; phone < std::ssize(lexicon.phones); ++phone) {
+    numbers.emplace(lexicon.phones[phone], phone);
+  }
+  return numbers;
+}
+
+/// Kaldi's names for silence and noise, and Sphinx's fillers such as +BREATH+.
+std::optional<int> non_speech_phone(std::string_view name) {
+  if (name.size() < 3) return std::nullopt;
+  if (name.starts_with('+') && name.ends_with('+')) return kGarbagePhone;
+  const std::string lower = ascii_lower(name);
+  if (lower == "sil") return kSilencePhone;
+  return lower == "spn" || lower == "nsn" ? std::optional(kGarbagePhone) : std::nullopt;
+}
+
+/// Every model has these of its own accord.
+bool is_reserved(const LexiconEntry& entry) {
+  if (!entry.word.starts_with('<')) return false;
+  const std::string word = ascii_lower(entry.word);
+  return word == "<unk>" || word == "<s>" || word == "</s>" || word == "<sil>" || word == "<eps>";
+}
+
+Pronunciation pronunciation_of(const LexiconEntry& entry, const PhoneNumbers& numbers,
+                               const std::string& path) {
+  Pronunciation pronunciation{{}, entry.probability, entry.pause_probability};
+  pronunciation.phones.reserve(entry.phones.size());
+  for (const std::string_view name : entry.phones) {
+    const auto found = numbers.find(composed(name));
+    const std::optional<int> phone = found != numbers.end() ? found->second : non_speech_phone(name);
+    if (!phone) throw Error("{}:{}: the model has no phone {}", path, entry.line, excerpt(name));
+    pronunciation.phones.push_back(*phone);
+  }
+  return pronunciation;
+}
+
+/// Sorts a word's pronunciations, drops repeats and scales the likeliest to 1.
+void tidy(std::vector<Pronunciation>& pronunciations) {
+  std::ranges::sort(pronunciations, [](const Pronunciation& left, const Pronunciation& right) {
+    return std::tie(left.phones, right.probability, left.pause_probability) <
+           std::tie(right.phones, left.probability, right.pause_probability);
+  });
+  pronunciations.erase(std::ranges::unique(pronunciations, {}, &Pronunciation::phones).begin(),
+                       pronunciations.end());
+  const float most = std::ranges::max_element(pronunciations, {}, &Pronunciation::probability)->probability;
+  for (Pronunciation& pronunciation : pronunciations) pronunciation.probability /= most;
+}
+
+std::vector<Word> words_of(std::vector<LexiconEntry> entries, const Lexicon& lexicon,
+                           const std::string& path) {
+  const PhoneNumbers numbers = numbers_of_phones(lexicon);
+  std::erase_if(entries, is_reserved);
+  std::ranges::stable_sort(entries, {}, &LexiconEntry::word);
+  std::vector<Word> words;
+  for (const LexiconEntry& entry : entries) {
+    if (words.empty() || words.back().spelling != entry.word) words.push_back({std::string(entry.word)});
+    words.back().pronunciations.push_back(pronunciation_of(entry, numbers, path));
+  }
+  for (Word& word : words) tidy(word.pronunciations);
+  return words;
+}
+
+Lexicon empty_lexicon(const std::string& language) {
+  check_language(language);
+  if (!language.empty() && !NumberSpeller(language).knows_language()) {
+    warn("numbers cannot be spelt out in the language {}; write them in words", excerpt(language));
+  }
+  return {.language = language};
+}
+
+/// The corpus's words in lower case, by key.
+std::map<std::string, std::string> words_to_spell(const Corpus& corpus, const std::string& language) {
+  const WordFinder finder(Lexicon{.language = language});
+  std::map<std::string, std::string> words;
+  for (const Utterance& utterance : corpus.utterances) {
+    for (const Token& token : finder.tokenize(utterance.transcript.value_or(""))) {
+      if (token.noise) continue;
+      const bool as_typed = finder.key_of(token.spelling) == token.key;
+      const std::string spelling = as_typed ? lower_case(token.spelling, language) : token.key;
+      std::string& chosen = words.try_emplace(token.key, spelling).first->second;
+      chosen = std::min(chosen, spelling);
+    }
+  }
+  return words;
+}
+
+void add_spelt(Lexicon& lexicon, const std::map<std::string, std::string>& words) {
+  const PhoneNumbers numbers = numbers_of_phones(lexicon);
+  const WordFinder known(lexicon);
+  for (const auto& [key, spelling] : words) {
+    if (known.find(spelling)) continue;
+    const std::vector<std::string> letters = graphemes_of(spelling, lexicon.language);
+    Pronunciation pronunciation;
+    for (const std::string& letter : letters) {
+      if (const auto found = numbers.find(letter); found != numbers.end()) {
+        pronunciation.phones.push_back(found->second);
+      }
+    }
+    if (letters.empty() || pronunciation.phones.size() < letters.size()) continue;
+    lexicon.words.push_back({spelling, {std::move(pronunciation)}});
+  }
+}
+
+}  // namespace
+
+Lexicon read_lexicon(const std::string& path, const std::string& language) {
+  Lexicon lexicon = empty_lexicon(language);
+  const std::string text = read_text(path, kMostLexiconBytes);
+  std::vector<LexiconEntry> entries = parse_lexicon(text, path);
+  std::erase_if(entries, is_reserved);
+
+  std::unordered_set<std::string_view> names;
+  for (const LexiconEntry& entry : entries) {
+    names.insert(entry.phones.begin(), entry.phones.end());
+    if (names.size() > kMostPhones) {
+      throw Error("{}:{}: more than {} different phones; are there spaces between them?", path, entry.line,
+                  kMostPhones);
+    }
+  }
+  std::set<std::string> phones;
+  for (const std::string_view name : names) {
+    if (!non_speech_phone(name)) phones.insert(composed(name));
+  }
+  if (phones.empty()) throw Error("{}: the lexicon has only silence and noise", path);
+  lexicon.phones.insert(lexicon.phones.end(), phones.begin(), phones.end());
+  std::ranges::move(words_of(std::move(entries), lexicon, path), std::back_inserter(lexicon.words));
+  return lexicon;
+}
+
+void add_words(Lexicon& lexicon, const std::string& path) {
+  const std::string text = read_text(path, kMostLexiconBytes);
+  const WordFinder known(lexicon);
+  for (Word& word : words_of(parse_lexicon(text, path), lexicon, path)) {
+    const std::optional<int> found = known.find(word.spelling);
+    if (!found || *found == kUnknownWord) {
+      lexicon.words.push_back(std::move(word));
+      continue;
+    }
+    std::vector<Pronunciation>& pronunciations = lexicon.words[*found].pronunciations;
+    for (Pronunciation& added : word.pronunciations) {
+      if (std::ranges::count(pronunciations, added.phones, &Pronunciation::phones) == 0) {
+        pronunciations.push_back(std::move(added));
+      }
+    }
+  }
+}
+
+Lexicon grapheme_lexicon(const Corpus& corpus, const std::string& language) {
+  Lexicon lexicon = empty_lexicon(language);
+  lexicon.graphemic = true;
+  const std::map<std::string, std::string> words = words_to_spell(corpus, language);
+  std::set<std::string> letters;
+  for (const auto& [key, spelling] : words) {
+    for (std::string& letter : graphemes_of(spelling, language)) letters.insert(std::move(letter));
+  }
+  if (letters.size() > kMostPhones) {
+    throw Error("{}: more than {} different letters; give a --lexicon", corpus.path, kMostPhones);
+  }
+  lexicon.phones.insert(lexicon.phones.end(), letters.begin(), letters.end());
+  add_spelt(lexicon, words);
+  return lexicon;
+}
+
+void add_spelt_words(Lexicon& lexicon, const Corpus& corpus) {
+  add_spelt(lexicon, words_to_spell(corpus, lexicon.language));
+}
+
+}  // namespace gaussmith
