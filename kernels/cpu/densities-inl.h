@@ -1,0 +1,172 @@
+// Compiled once for each Highway target.
+#if defined(GAUSSMITH_CPU_DENSITIES) == defined(HWY_TARGET_TOGGLE)
+#ifdef GAUSSMITH_CPU_DENSITIES
+#undef GAUSSMITH_CPU_DENSITIES
+#else
+#define GAUSSMITH_CPU_DENSITIES
+#endif
+
+#include <algorithm>
+#include <numbers>
+
+#include "kernels/cpu/lanes-inl.h"
+#include "kernels/cpu/packed_mixtures.h"
+#include "kernels/cpu/pieces.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace gaussmith::cpu::HWY_NAMESPACE {
+
+/// The scoring kernel. `tile` is [dimension, kTileStride] and `scores` is [component, kScoreStride],
+/// both with a frame in each lane. All sums stay in registers, and a dimension costs kVectors loads
+/// and 2 kSize broadcasts for 2 kSize kVectors multiply-adds.
+template <int kSize, int kVectors, int64_t kTileStride, int64_t kScoreStride>
+HWY_INLINE void score_bundle(const PackedMixtures& mixtures, int first, const float* tile, float* scores) {
+  constexpr int kLongestSum = 64;  // Rounding errors grow with the length of a sum.
+  const float* terms = mixtures.bundle(first);
+  for (int begin = 0; begin < mixtures.dimension; begin += kLongestSum) {
+    Vector sums[kSize][kVectors];
+    for (auto& row : sums) {
+      for (Vector& sum : row) sum = broadcast(0);
+    }
+    const float* end = tile + HWY_MIN(kLongestSum, mixtures.dimension - begin) * kTileStride;
+    do {
+      for (int64_t k = 0; k < kSize; ++k) {
+        const Vector scale = broadcast(terms[2 * k]);
+        const Vector shift = broadcast(terms[2 * k + 1]);
+        for (int v = 0; v < kVectors; ++v) {
+          const Vector error = hn::MulSub(load(tile + v * kLanes), scale, shift);
+          sums[k][v] = hn::MulAdd(error, error, sums[k][v]);
+        }
+      }
+      terms += int64_t{2} * kSize;
+      tile += kTileStride;
+    } while (tile != end);
+    for (int k = 0; k < kSize; ++k) {
+      for (int v = 0; v < kVectors; ++v) {
+        float* score = scores + k * kScoreStride + v * kLanes;
+        store(hn::Sub(begin == 0 ? broadcast(mixtures.constants[first + k]) : load(score), sums[k][v]),
+              score);
+      }
+    }
+  }
+}
+
+/// Gives the mixture's log-likelihoods. In `shares` it leaves each component's part of them, up to
+/// a factor for each frame, and in `totals` the sum of those parts.
+template <int kVectors, int64_t kTileStride, int64_t kScoreStride>
+HWY_INLINE void evaluate_vectors(const PackedMixtures& mixtures, int mixture, const float* tile,
+                                 float* shares, float* totals, float* log_likelihoods) {
+  const int first = mixtures.starts[mixture];
+  const int count = mixtures.components_of(mixture);
+  for (int k = 0; k < count; k += bundle_size(count - k)) {
+    float* scores = shares + k * kScoreStride;
+    switch (bundle_size(count - k)) {
+      case 1:
+        score_bundle<1, kVectors, kTileStride, kScoreStride>(mixtures, first + k, tile, scores);
+        break;
+      case 2:
+        score_bundle<2, kVectors, kTileStride, kScoreStride>(mixtures, first + k, tile, scores);
+        break;
+      case 3:
+        score_bundle<3, kVectors, kTileStride, kScoreStride>(mixtures, first + k, tile, scores);
+        break;
+      default:
+        score_bundle<kLargestBundle, kVectors, kTileStride, kScoreStride>(mixtures, first + k, tile, scores);
+    }
+  }
+
+  Vector best[kVectors];
+  Vector total[kVectors];
+  for (int v = 0; v < kVectors; ++v) {
+    best[v] = load(shares + v * kLanes);
+    total[v] = broadcast(0);
+  }
+  for (int k = 1; k < count; ++k) {
+    for (int v = 0; v < kVectors; ++v)
+      best[v] = hn::Max(best[v], load(shares + k * kScoreStride + v * kLanes));
+  }
+  for (int k = 0; k < count; ++k) {
+    for (int v = 0; v < kVectors; ++v) {
+      float* place = shares + k * kScoreStride + v * kLanes;
+      const Vector share = power_of_two(hn::Sub(load(place), best[v]));
+      store(share, place);
+      total[v] = hn::Add(total[v], share);
+    }
+  }
+  for (int v = 0; v < kVectors; ++v) {
+    store(total[v], totals + v * kLanes);
+    const Vector rest = count == 1 ? broadcast(0) : hn::Log(Floats(), total[v]);
+    store(hn::MulAdd(best[v], broadcast(std::numbers::ln2_v<float>), rest), log_likelihoods + v * kLanes);
+  }
+}
+
+/// One mixture at a time against a tile of up to Block::kFrames frames.
+class BlockDensities {
+ public:
+  static constexpr int64_t kFrames = Block::kFrames;
+
+  explicit BlockDensities(const PackedMixtures& mixtures)
+      : mixtures_(mixtures),
+        tile_(padded(mixtures.dimension) * kFrames),
+        shares_(mixtures.most_components * kFrames) {}
+
+  void take(const Block& block) {
+    vectors_ = vectors_for(block.count);
+    transpose(block.scored.data(), vectors_, mixtures_.dimension, tile_.data(), kFrames);
+  }
+  void take(const float* rows, int count) {
+    vectors_ = vectors_for(count);
+    transpose_run<kFrames>(rows, count, mixtures_.dimension, tile_.data());
+  }
+
+  /// `log_likelihoods` has room for kFrames.
+  void evaluate(int mixture, float* log_likelihoods) {
+    int v = 0;
+    for (; v + kRowVectors <= vectors_; v += kRowVectors)
+      evaluate_from<kRowVectors>(v, mixture, log_likelihoods);
+    for (; v < vectors_; ++v) evaluate_from<1>(v, mixture, log_likelihoods);
+  }
+
+  /// Evaluates the block, and returns its posteriors times its weights as [component, kFrames].
+  /// Each of `frames_of` becomes the frames in which that component's posterior counts.
+  const float* posteriors(const Block& block, float* log_likelihoods, FrameSet* frames_of) {
+    constexpr float kLeastPosterior = 1e-8F;
+    take(block);
+    evaluate(block.label, log_likelihoods);
+    const int count = mixtures_.components_of(block.label);
+    const FrameSet present = Block::first_frames(block.count);
+    std::fill_n(frames_of, count, 0);
+    for (int64_t frame = 0; frame < block.count; frame += kLanes) {
+      const Vector total = load(totals_ + frame);
+      const Vector least = hn::Mul(total, broadcast(kLeastPosterior));
+      const Vector factor = hn::Div(load(block.weights.data() + frame), total);
+      float* place = shares_.data() + frame;
+      for (int k = 0; k < count; ++k, place += kFrames) {
+        const Vector share = load(place);
+        frames_of[k] |= bits_of(hn::Ge(share, least)) << frame & present;
+        store(hn::Mul(share, factor), place);
+      }
+    }
+    return shares_.data();
+  }
+
+ private:
+  template <int kVectors>
+  HWY_NOINLINE void evaluate_from(int vector, int mixture, float* log_likelihoods) {
+    const int64_t frame = vector * kLanes;
+    evaluate_vectors<kVectors, kFrames, kFrames>(mixtures_, mixture, tile_.data() + frame,
+                                                 shares_.data() + frame, totals_ + frame,
+                                                 log_likelihoods + frame);
+  }
+
+  const PackedMixtures& mixtures_;
+  Buffer<float> tile_;
+  Buffer<float> shares_;
+  int vectors_ = 0;
+  HWY_ALIGN_MAX float totals_[kFrames] = {};
+};
+
+}  // namespace gaussmith::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/cpu/held.h"
+#include "kernels/cpu/products.h"
+
+namespace gaussmith::cpu {
+
+/// A FeatureMap, ready to apply. The map must outlive it.
+class Mapping {
+ public:
+  Mapping(const FeatureMap& map, int input_dimension);
+
+  int output_dimension() const { return output_dimension_; }
+  /// Writes the shard's mapped rows end to end, using all threads.
+  void apply(const HeldFeatures& features, int shard, float* mapped) const;
+
+ private:
+  /// Rows from `begin` up to `end` of an utterance. Those beyond its ends repeat the nearest one.
+  struct Stretch {
+    int utterance;
+    int frames;  ///< Of the whole utterance.
+    int begin;
+    int end;
+  };
+  struct Step {
+    int context;
+    int input_dimension;
+    std::optional<PaddedMatrix> weights;  ///< Transposed.
+  };
+
+  void apply(const float* utterance_rows, Stretch stretch, float* mapped) const;
+
+  const FeatureMap& map_;
+  int input_dimension_;
+  int output_dimension_;
+  int context_ = 0;  ///< Of all steps together.
+  std::vector<Step> steps_;
+};
+
+}  // namespace gaussmith::cpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernels/cpu/held.h"
+#include "kernels/cpu/packed_mixtures.h"
+
+// The functions of Backend and Scorer that have a file of their own.
+namespace gaussmith::cpu {
+
+Matrix score(const PackedMixtures& mixtures, const float* rows, int frames);
+
+Statistics accumulate(const Mixtures& mixtures, const HeldFeatures& scored, const HeldFeatures& summed,
+                      const HeldAlignment& alignment);
+
+Statistics assign(const Centroids& centroids, const HeldFeatures& features, const HeldAlignment& alignment);
+
+DiscriminantStatistics discriminate(const HeldFeatures& features, const FeatureMap& map,
+                                    const HeldAlignment& alignment);
+
+std::vector<AdaptationStatistics> adapt(const Mixtures& mixtures, const HeldFeatures& features,
+                                        const HeldAlignment& alignment, std::span<const int> group_of,
+                                        int groups);
+
+Traversal traverse(const SearchGraph& graph, const PackedMixtures& mixtures, const float* rows, int frames,
+                   const SearchOptions& options);
+
+}  // namespace gaussmith::cpu
