@@ -22,6 +22,9 @@ struct StateSpan {
 /// An utterance from its first frame to its last. Empty if it could not be aligned.
 using Segmentation = std::vector<StateSpan>;
 
+/// The phone of a span, between the phones before and after it.
+Triphone triphone_at(const Segmentation& segmentation, size_t span, int states_per_phone);
+
 /// Each frame with its mixture under this tree.
 std::vector<Occupation> occupations_of(const Segmentation& segmentation, const ContextTree& tree);
 

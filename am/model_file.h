@@ -3,18 +3,25 @@
 #include <string>
 
 #include "am/model.h"
+#include "base/tensor_file.h"
 
 namespace gaussmith {
 
 inline constexpr int kModelFormatVersion = 1;
 inline constexpr const char* kModelFileName = "model.safetensors";
 
-/// The bytes of a model file; docs/model-format.md describes them.
-std::string serialise_model(const Model& model);
-/// `name` is what errors call the file.
-Model parse_model(std::string bytes, const std::string& name);
+/// docs/model-format.md describes the contents.
+TensorFile pack_model(const Model& model);
+/// A damaged file, or one of a later version, is an Error.
+Model unpack_model(const TensorFile& file);
 
-/// `path` is the file or its folder. A damaged file, or one of a later version, is an Error.
+inline std::string serialise_model(const Model& model) { return pack_model(model).serialise(); }
+/// `name` is what errors call the file.
+inline Model parse_model(std::string_view bytes, const std::string& name) {
+  return unpack_model(TensorFile(bytes, name));
+}
+
+/// `path` is the file or its folder.
 Model load_model(const std::string& path);
 
 }  // namespace gaussmith

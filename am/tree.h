@@ -66,6 +66,9 @@ struct ContextTree {
     return node->mixture;
   }
 
+  /// Silence and garbage have the first mixtures, and speech has those from this one on.
+  int first_speech_mixture() const { return root(kFirstSpeechPhone, 0); }
+
   bool operator==(const ContextTree&) const = default;
 };
 

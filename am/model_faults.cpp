@@ -1,0 +1,106 @@
+#include "am/model_faults.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace gaussmith {
+namespace {
+
+bool is_finite(float value) { return std::isfinite(value); }
+bool is_positive(float value) { return std::isfinite(value) && value > 0; }
+bool is_chance(float value) { return value > 0 && value < 1; }
+bool is_index(int value, size_t count) { return value >= 0 && static_cast<size_t>(value) < count; }
+
+bool is_sound(const FrontEnd& front_end) {
+  const auto within = [](double value, double least, double most) { return value >= least && value <= most; };
+  return within(front_end.sample_rate, 1, 1e6) && within(front_end.frame_shift_ms, 0, 1e3) &&
+         within(front_end.frame_length_ms, 0, 1e3) && front_end.frame_shift() > 0 &&
+         front_end.frame_length() > 1 && within(front_end.mel_bins, 1, 1e3) &&
+         within(front_end.cepstra, 1, front_end.mel_bins);
+}
+
+bool is_sound(const Mixtures& mixtures, int dimension) {
+  const auto has_shape = [&](const Matrix& matrix) {
+    return matrix.rows() == mixtures.components() && matrix.columns() == dimension;
+  };
+  return mixtures.size() > 0 && mixtures.starts.front() == 0 &&
+         std::ranges::adjacent_find(mixtures.starts, std::greater_equal{}) == mixtures.starts.end() &&
+         std::ssize(mixtures.weights) == mixtures.components() && has_shape(mixtures.means) &&
+         has_shape(mixtures.variances) && std::ranges::all_of(mixtures.weights, is_positive) &&
+         std::ranges::all_of(mixtures.means.values(), is_finite) &&
+         std::ranges::all_of(mixtures.variances.values(), is_positive);
+}
+
+bool is_sound(const Filter& projection, int cepstra) {
+  return is_index(projection.context, kWidestSplice + 1) && !projection.weights.empty() &&
+         projection.weights.columns() == (2 * projection.context + 1) * cepstra &&
+         std::ranges::all_of(projection.weights.values(), is_finite);
+}
+
+bool is_sound(const Lexicon& lexicon) {
+  const auto is_sayable = [&](const Pronunciation& pronunciation) {
+    return !pronunciation.phones.empty() && is_positive(pronunciation.probability) &&
+           is_chance(pronunciation.pause_probability) &&
+           std::ranges::all_of(pronunciation.phones,
+                               [&](int phone) { return is_index(phone, lexicon.phones.size()); });
+  };
+  return lexicon.phones.size() >= kFirstSpeechPhone && !lexicon.words.empty() &&
+         std::ranges::all_of(lexicon.words, [&](const Word& word) {
+           return !word.pronunciations.empty() && std::ranges::all_of(word.pronunciations, is_sayable);
+         });
+}
+
+bool is_sound(const ContextTree& tree, size_t phones, int mixtures) {
+  if (!is_index(tree.states_per_phone - 1, kMostStatesPerPhone)) return false;
+  if (tree.nodes.empty()) return mixtures == 1;
+  const size_t roots = phones * tree.states_per_phone;
+  if (tree.nodes.size() < roots) return false;
+
+  for (const ContextTree::Question& question : tree.questions) {
+    const bool of_position = question.subject == ContextTree::Subject::kPosition;
+    if (question.subject > ContextTree::Subject::kPosition) return false;
+    if (question.members.size() != (of_position ? kWordPositions : phones)) return false;
+  }
+  std::vector<int> parents(tree.nodes.size());
+  for (int at = 0; at < std::ssize(tree.nodes); ++at) {
+    const ContextTree::Node& node = tree.nodes[at];
+    if (parents[at] != (static_cast<size_t>(at) < roots ? 0 : 1)) return false;
+    if (node.question < 0 ? !is_index(node.mixture, mixtures)
+                          : !is_index(node.question, tree.questions.size())) {
+      return false;
+    }
+    if (node.question < 0) continue;
+    for (const int child : {node.yes, node.no}) {
+      if (child <= at || !is_index(child, tree.nodes.size())) return false;
+      ++parents[child];
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<std::string_view> faulty_part(const Model& model) {
+  if (!is_sound(model.front_end)) return "front_end";
+  if (model.projection && !is_sound(*model.projection, model.front_end.cepstra)) return "projection";
+  const int dimension =
+      model.projection ? static_cast<int>(model.projection->weights.rows()) : 3 * model.front_end.cepstra;
+  if (!is_sound(model.mixtures, dimension)) return "mixtures";
+  if (!is_sound(model.lexicon) || !is_chance(model.leading_pause_probability)) return "lexicon";
+  if (!is_sound(model.tree, model.lexicon.phones.size(), model.mixtures.size())) return "tree";
+
+  const size_t roots = model.has_phones() ? model.lexicon.phones.size() * model.tree.states_per_phone : 0;
+  if (model.self_loops.size() != roots || !std::ranges::all_of(model.self_loops, is_chance))
+    return "self_loops";
+  if (model.unadapted &&
+      !(is_sound(*model.unadapted, dimension) && model.unadapted->starts == model.mixtures.starts)) {
+    return "unadapted";
+  }
+  if (model.monophones && !(is_sound(*model.monophones, dimension) && model.monophones->size() == roots)) {
+    return "monophones";
+  }
+  return std::nullopt;
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,226 @@
+#include "am/model_file.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "am/model_faults.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/names.h"
+
+namespace gaussmith {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* kFormatName = "gaussmith-model";
+
+[[noreturn]] void refuse_entry(const TensorFile& file, std::string_view entry) {
+  throw Error("{}: the model is damaged: '{}' is not valid", file.name(), entry);
+}
+
+/// Where each of `groups` groups starts among `members` members, and where the last ends.
+std::vector<int> unpack_starts(const TensorFile& file, const std::string& key, size_t groups,
+                               size_t members) {
+  std::vector<int> starts = file.integers(key);
+  if (starts.size() != groups + 1 || starts.front() != 0 || starts.back() != members ||
+      !std::ranges::is_sorted(starts)) {
+    refuse_entry(file, key);
+  }
+  return starts;
+}
+
+template <typename Visit>
+void visit_numbers(auto& front_end, const Visit& visit) {
+  visit("sample_rate", front_end.sample_rate);
+  visit("frame_shift_ms", front_end.frame_shift_ms);
+  visit("frame_length_ms", front_end.frame_length_ms);
+  visit("cepstra", front_end.cepstra);
+  visit("mel_bins", front_end.mel_bins);
+  visit("low_hz", front_end.low_hz);
+  visit("high_hz", front_end.high_hz);
+  visit("preemphasis", front_end.preemphasis);
+  visit("lifter", front_end.lifter);
+}
+
+void pack_front_end(TensorFile& file, const FrontEnd& front_end) {
+  Json settings{{"style", name_of(front_end.style, kFrontEndStyleNames)},
+                {"normalisation", name_of(front_end.normalisation, kNormalisationNames)}};
+  visit_numbers(front_end, [&](const char* key, auto value) { settings[key] = value; });
+  file.put_text("front_end", settings.dump());
+}
+
+FrontEnd unpack_front_end(const TensorFile& file) {
+  const Json settings = Json::parse(file.text("front_end"));
+  const auto style = value_named<FrontEndStyle>(settings.at("style").get<std::string>(), kFrontEndStyleNames);
+  const auto normalisation =
+      value_named<Normalisation>(settings.at("normalisation").get<std::string>(), kNormalisationNames);
+  if (!style || !normalisation) refuse_entry(file, "front_end");
+  FrontEnd front_end{.style = *style, .normalisation = *normalisation};
+  visit_numbers(front_end, [&](const char* key, auto& value) { settings.at(key).get_to(value); });
+  return front_end;
+}
+
+void pack_mixtures(TensorFile& file, const std::string& prefix, const Mixtures& mixtures) {
+  file.put(prefix + "starts", mixtures.starts);
+  file.put(prefix + "weights", mixtures.weights);
+  file.put(prefix + "means", mixtures.means);
+  file.put(prefix + "variances", mixtures.variances);
+}
+
+Mixtures unpack_mixtures(const TensorFile& file, const std::string& prefix) {
+  return {file.integers(prefix + "starts"), file.floats(prefix + "weights"), file.matrix(prefix + "means"),
+          file.matrix(prefix + "variances")};
+}
+
+void pack_lexicon(TensorFile& file, const Lexicon& lexicon) {
+  Json spellings = Json::array();
+  std::vector<int> word_starts{0};
+  std::vector<int> pronunciation_starts{0};
+  std::vector<int> phones;
+  Matrix probabilities(0, 2);
+  for (const Word& word : lexicon.words) {
+    spellings.push_back(word.spelling);
+    for (const Pronunciation& pronunciation : word.pronunciations) {
+      phones.insert(phones.end(), pronunciation.phones.begin(), pronunciation.phones.end());
+      pronunciation_starts.push_back(static_cast<int>(phones.size()));
+      probabilities.append_row(std::array{pronunciation.probability, pronunciation.pause_probability});
+    }
+    word_starts.push_back(static_cast<int>(probabilities.rows()));
+  }
+  file.put_text("phones", Json(lexicon.phones).dump());
+  file.put_text("words", spellings.dump());
+  file.put_text("language", lexicon.language);
+  file.put_text("graphemic", Json(lexicon.graphemic).dump());
+  file.put("lexicon.word_starts", word_starts);
+  file.put("lexicon.pronunciation_starts", pronunciation_starts);
+  file.put("lexicon.phones", phones);
+  file.put("lexicon.probabilities", probabilities);
+}
+
+Lexicon unpack_lexicon(const TensorFile& file) {
+  Lexicon lexicon{
+      Json::parse(file.text("phones")), {}, Json::parse(file.text("graphemic")), file.text("language")};
+  const std::vector<std::string> spellings = Json::parse(file.text("words"));
+  const std::vector<int> phones = file.integers("lexicon.phones");
+  const Matrix probabilities = file.matrix("lexicon.probabilities");
+  if (probabilities.columns() != 2) refuse_entry(file, "lexicon.probabilities");
+  const auto words = unpack_starts(file, "lexicon.word_starts", spellings.size(), probabilities.rows());
+  const auto starts =
+      unpack_starts(file, "lexicon.pronunciation_starts", probabilities.rows(), phones.size());
+
+  for (size_t word = 0; word < spellings.size(); ++word) {
+    lexicon.words.push_back({spellings[word]});
+    for (int at = words[word]; at < words[word + 1]; ++at) {
+      lexicon.words.back().pronunciations.push_back(
+          {{phones.begin() + starts[at], phones.begin() + starts[at + 1]},
+           probabilities(at, 0),
+           probabilities(at, 1)});
+    }
+  }
+  return lexicon;
+}
+
+constexpr size_t kNodeFields = 4;
+
+void pack_tree(TensorFile& file, const ContextTree& tree) {
+  std::vector<int> subjects;
+  std::vector<int> starts{0};
+  std::vector<int> members;
+  for (const ContextTree::Question& question : tree.questions) {
+    subjects.push_back(static_cast<int>(question.subject));
+    members.insert(members.end(), question.members.begin(), question.members.end());
+    starts.push_back(static_cast<int>(members.size()));
+  }
+  std::vector<int> nodes;
+  for (const auto& node : tree.nodes)
+    nodes.insert(nodes.end(), {node.question, node.yes, node.no, node.mixture});
+  file.put_text("states_per_phone", std::to_string(tree.states_per_phone));
+  file.put("tree.subjects", subjects);
+  file.put("tree.member_starts", starts);
+  file.put("tree.members", members);
+  file.put("tree.nodes", nodes);
+}
+
+ContextTree unpack_tree(const TensorFile& file) {
+  ContextTree tree{Json::parse(file.text("states_per_phone"))};
+  const std::vector<int> subjects = file.integers("tree.subjects");
+  const std::vector<int> members = file.integers("tree.members");
+  const auto starts = unpack_starts(file, "tree.member_starts", subjects.size(), members.size());
+  for (size_t at = 0; at < subjects.size(); ++at) {
+    tree.questions.push_back({static_cast<ContextTree::Subject>(subjects[at]),
+                              {members.begin() + starts[at], members.begin() + starts[at + 1]}});
+  }
+  const std::vector<int> nodes = file.integers("tree.nodes");
+  if (nodes.size() % kNodeFields != 0) refuse_entry(file, "tree.nodes");
+  for (size_t at = 0; at < nodes.size(); at += kNodeFields) {
+    tree.nodes.push_back({nodes[at], nodes[at + 1], nodes[at + 2], nodes[at + 3]});
+  }
+  return tree;
+}
+
+Model unpack_version_one(const TensorFile& file) {
+  Model model{.recipe = file.text("recipe"),
+              .front_end = unpack_front_end(file),
+              .lexicon = unpack_lexicon(file),
+              .leading_pause_probability = Json::parse(file.text("leading_pause_probability")),
+              .tree = unpack_tree(file),
+              .self_loops = file.floats("self_loops"),
+              .mixtures = unpack_mixtures(file, "")};
+  if (file.has("projection"))
+    model.projection = Filter{Json::parse(file.text("splice")), file.matrix("projection")};
+  if (file.has("unadapted.starts")) model.unadapted = unpack_mixtures(file, "unadapted.");
+  if (file.has("monophones.starts")) model.monophones = unpack_mixtures(file, "monophones.");
+  return model;
+}
+
+}  // namespace
+
+TensorFile pack_model(const Model& model) {
+  TensorFile file;
+  file.put_text("format", kFormatName);
+  file.put_text("format_version", std::to_string(kModelFormatVersion));
+  file.put_text("recipe", model.recipe);
+  pack_front_end(file, model.front_end);
+  pack_lexicon(file, model.lexicon);
+  file.put_text("leading_pause_probability", Json(model.leading_pause_probability).dump());
+  pack_tree(file, model.tree);
+  file.put("self_loops", model.self_loops);
+  pack_mixtures(file, "", model.mixtures);
+  if (model.projection) {
+    file.put_text("splice", std::to_string(model.projection->context));
+    file.put("projection", model.projection->weights);
+  }
+  if (model.unadapted) pack_mixtures(file, "unadapted.", *model.unadapted);
+  if (model.monophones) pack_mixtures(file, "monophones.", *model.monophones);
+  return file;
+}
+
+Model unpack_model(const TensorFile& file) {
+  if (!file.has("format") || file.text("format") != kFormatName) {
+    throw Error("{}: not a model written by `gaussmith train`", file.name());
+  }
+  if (file.text("format_version") != std::to_string(kModelFormatVersion)) {
+    throw Error(
+        "{}: the model has format version {}, and this Gaussmith reads version {}; a later release is needed",
+        file.name(), file.text("format_version"), kModelFormatVersion);
+  }
+  file.verify();
+  try {
+    Model model = unpack_version_one(file);
+    if (const auto part = faulty_part(model)) refuse_entry(file, *part);
+    return model;
+  } catch (const Json::exception&) {
+    refuse_entry(file, "__metadata__");
+  }
+}
+
+Model load_model(const std::string& path) {
+  std::error_code unreadable;
+  const std::string file = std::filesystem::is_directory(path, unreadable)
+                               ? (std::filesystem::path(path) / kModelFileName).string()
+                               : path;
+  return parse_model(read_file(file), file);
+}
+
+}  // namespace gaussmith

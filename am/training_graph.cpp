@@ -1,0 +1,230 @@
+#include "am/training_graph.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "base/error.h"
+
+namespace gaussmith {
+namespace {
+
+/// Frames are not independent, so their scores overstate the evidence about tenfold beside the
+/// probabilities of pronunciations and pauses.
+constexpr float kLexiconWeight = 10;
+
+float lexicon_score(float probability) { return kLexiconWeight * std::log(probability); }
+
+/// A set of a phone's possible neighbours, by their places in a list.
+using Choices = uint64_t;
+constexpr size_t kMostNeighbours = 64;
+constexpr Choices kEveryChoice = ~Choices{0};
+
+Choices choice(size_t place) { return Choices{1} << place; }
+
+/// Where the graph so far can be left.
+struct Exit {
+  int node;  ///< -1 before the first frame.
+  float weight;
+  Choices as_left;  ///< Its phone, among the left neighbours of what follows.
+  Choices rights;   ///< The right neighbours that it was built for.
+  float pause_probability = 0;
+};
+
+/// The phones that can stand at one edge of a word, after silence.
+class Neighbours {
+ public:
+  Neighbours() = default;
+  Neighbours(const Word& word, bool at_start) {
+    for (const auto& pronunciation : word.pronunciations) {
+      const int phone = as_neighbour(at_start ? pronunciation.phones.front() : pronunciation.phones.back());
+      if (std::ranges::find(phones_, phone) == phones_.end()) phones_.push_back(phone);
+    }
+    if (phones_.size() > kMostNeighbours) throw Error("'{}' has too many pronunciations", word.spelling);
+  }
+
+  std::span<const int> phones() const { return phones_; }
+  Choices choice_of(int phone) const {
+    return choice(std::ranges::find(phones_, as_neighbour(phone)) - phones_.begin());
+  }
+
+  static constexpr Choices kSilence = 1;
+
+ private:
+  std::vector<int> phones_{kSilencePhone};
+};
+
+/// Calls `visit(first member, members)` for each class of the numbers below `count`.
+template <typename Same, typename Visit>
+void for_each_class(size_t count, const Same& same, const Visit& visit) {
+  Choices seen = 0;
+  for (size_t first = 0; first < count; ++first) {
+    if ((seen & choice(first)) != 0) continue;
+    Choices members = choice(first);
+    for (size_t other = first + 1; other < count; ++other) {
+      if (same(first, other)) members |= choice(other);
+    }
+    seen |= members;
+    visit(first, members);
+  }
+}
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(const Model& model) : model_(model) {}
+
+  TrainingGraph build(const Transcript& transcript) {
+    const std::vector<Word>& words = model_.lexicon.words;
+    exits_ = {{-1, 0, Neighbours::kSilence, kEveryChoice, model_.leading_pause_probability}};
+    add_pause(-1);
+    for (int token = 0; token < std::ssize(transcript); ++token) {
+      const Neighbours lefts = token > 0 ? Neighbours(words[transcript[token - 1]], false) : Neighbours();
+      const Neighbours rights =
+          token + 1 < std::ssize(transcript) ? Neighbours(words[transcript[token + 1]], true) : Neighbours();
+      add_word(token, words[transcript[token]], lefts, rights);
+      add_pause(token);
+    }
+    for (const Exit& exit : exits_) graph_.search.nodes[exit.node].end = exit.weight;
+    return std::move(graph_);
+  }
+
+ private:
+  /// The mixtures of a phone, by left neighbour, right neighbour and state.
+  class Variants {
+   public:
+    void look_up(const ContextTree& tree, std::span<const int> lefts, int phone, std::span<const int> rights,
+                 WordPosition position) {
+      states_ = tree.states_per_phone;
+      rights_ = rights.size();
+      mixtures_.clear();
+      for (const int left : lefts) {
+        for (const int right : rights) {
+          for (int state = 0; state < tree.states_per_phone; ++state) {
+            mixtures_.push_back(tree.mixture({left, phone, right, position}, state));
+          }
+        }
+      }
+    }
+    std::span<const int> after(size_t left) const {
+      return std::span(mixtures_).subspan(left * rights_ * states_, rights_ * states_);
+    }
+    std::span<const int> between(size_t left, size_t right) const {
+      return after(left).subspan(right * states_, states_);
+    }
+
+   private:
+    size_t states_ = 0;
+    size_t rights_ = 0;
+    std::vector<int> mixtures_;
+  };
+
+  /// Adds a chain of states, entered from each of `exits` that `enters` gives a possible weight.
+  template <typename Enters>
+  Exit add_phone(NodeMeaning meaning, std::span<const int> mixtures, std::span<const Exit> exits,
+                 const Enters& enters) {
+    SearchGraph& search = graph_.search;
+    float start = kImpossible;
+    for (const Exit& exit : exits) {
+      const float weight = exit.weight + enters(exit);
+      if (weight == kImpossible) continue;
+      if (exit.node < 0) start = weight;
+      if (exit.node >= 0) search.arcs.push_back({exit.node, weight});
+    }
+    if (std::ssize(search.arcs) - search.arc_starts.back() > SearchGraph::kMostArcsIntoNode) {
+      throw Error("a word before the phone '{}' has too many pronunciations",
+                  model_.lexicon.phones[meaning.phone]);
+    }
+
+    Exit last{};
+    for (const int mixture : mixtures) {
+      if (meaning.state > 0) search.arcs.push_back({last.node, last.weight});
+      const float self_loop = model_.self_loops[model_.tree.root(meaning.phone, meaning.state)];
+      last = {static_cast<int>(search.nodes.size()), std::log(1 - self_loop)};
+      search.nodes.push_back({mixture, std::log(self_loop), std::exchange(start, kImpossible)});
+      search.arc_starts.push_back(static_cast<int>(search.arcs.size()));
+      graph_.meanings.push_back(meaning);
+      ++meaning.state;
+      meaning.opens = false;
+    }
+    return last;
+  }
+
+  void add_pause(int token) {
+    const Neighbours silence;
+    variants_.look_up(model_.tree, silence.phones(), kSilencePhone, silence.phones(), WordPosition::kSingle);
+    const Exit pause = add_phone({token, kSilencePhone, 0, WordPosition::kSingle, -1, true},
+                                 variants_.between(0, 0), exits_, [](const Exit& exit) {
+                                   const bool fits = (exit.rights & Neighbours::kSilence) != 0;
+                                   return fits ? lexicon_score(exit.pause_probability) : kImpossible;
+                                 });
+    for (Exit& exit : exits_) exit.weight += lexicon_score(1 - exit.pause_probability);
+    exits_.push_back({pause.node, pause.weight, Neighbours::kSilence, kEveryChoice});
+  }
+
+  void add_word(int token, const Word& word, const Neighbours& lefts, const Neighbours& rights) {
+    const Neighbours own_starts(word, true);
+    const Neighbours own_ends(word, false);
+    const std::vector<Exit> before = std::exchange(exits_, {});
+    for (size_t number = 0; number < word.pronunciations.size(); ++number) {
+      const Pronunciation& pronunciation = word.pronunciations[number];
+      inner_.clear();
+      for (Exit exit : before) {
+        exit.weight += lexicon_score(pronunciation.probability);
+        if ((exit.rights & own_starts.choice_of(pronunciation.phones.front())) != 0) inner_.push_back(exit);
+      }
+      const std::span<const int> phones = pronunciation.phones;
+      for (size_t at = 0; at < phones.size(); ++at) {
+        const NodeMeaning meaning{token,
+                                  static_cast<int16_t>(phones[at]),
+                                  0,
+                                  word_position(at, phones.size()),
+                                  static_cast<int16_t>(number),
+                                  at == 0};
+        add_variants(meaning, at == 0 ? lefts.phones() : phones.subspan(at - 1, 1),
+                     at + 1 == phones.size() ? rights.phones() : phones.subspan(at + 1, 1));
+      }
+      for (const Exit& exit : inner_) {
+        exits_.push_back({exit.node, exit.weight, own_ends.choice_of(phones.back()), exit.rights,
+                          pronunciation.pause_probability});
+      }
+    }
+  }
+
+  /// Continues inner_ with a copy of the phone for each class of contexts that the tree tells apart.
+  void add_variants(const NodeMeaning& meaning, std::span<const int> lefts, std::span<const int> rights) {
+    variants_.look_up(model_.tree, lefts, meaning.phone, rights, meaning.position);
+    std::swap(inner_, previous_);
+    inner_.clear();
+    const auto same_left = [&](size_t a, size_t b) {
+      return std::ranges::equal(variants_.after(a), variants_.after(b));
+    };
+    for_each_class(lefts.size(), same_left, [&](size_t left, Choices left_class) {
+      const auto same_right = [&](size_t a, size_t b) {
+        return std::ranges::equal(variants_.between(left, a), variants_.between(left, b));
+      };
+      const auto enters = [&](const Exit& exit) {
+        return (exit.as_left & left_class) != 0 ? 0 : kImpossible;
+      };
+      for_each_class(rights.size(), same_right, [&](size_t right, Choices right_class) {
+        const Exit last = add_phone(meaning, variants_.between(left, right), previous_, enters);
+        inner_.push_back({last.node, last.weight, kEveryChoice, right_class});
+      });
+    });
+  }
+
+  const Model& model_;
+  TrainingGraph graph_;
+  std::vector<Exit> exits_;     ///< Of the last word and its pause.
+  std::vector<Exit> inner_;     ///< Of the last phone of the pronunciation being built.
+  std::vector<Exit> previous_;  ///< Of the phone before that.
+  Variants variants_;
+};
+
+}  // namespace
+
+TrainingGraph training_graph(const Model& model, const Transcript& transcript) {
+  return GraphBuilder(model).build(transcript);
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,87 @@
+#include "am/usage.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/exact_sum.h"
+
+namespace gaussmith {
+namespace {
+
+/// How many observations the general rate is worth beside those of one state or word.
+constexpr double kSelfLoopPrior = 5;
+constexpr double kPausePrior = 10;
+constexpr double kUsualSelfLoop = 0.6;
+
+float smoothed_chance(double times, double out_of, double usual, double prior) {
+  return static_cast<float>(std::clamp((times + prior * usual) / (out_of + prior), 0.01, 0.99));
+}
+
+}  // namespace
+
+Usage::Usage(const Model& model)
+    : states_per_phone_(model.tree.states_per_phone),
+      first_pronunciation_{0},
+      frames_(model.self_loops.size()),
+      visits_(model.self_loops.size()),
+      pauses_(model.lexicon.words.size()),
+      leading_(2) {
+  for (const Word& word : model.lexicon.words) {
+    first_pronunciation_.push_back(first_pronunciation_.back() +
+                                   static_cast<int>(word.pronunciations.size()));
+  }
+  pronunciations_.resize(first_pronunciation_.back());
+}
+
+void Usage::add(const Transcript& transcript, const TrainingGraph& graph, const Traversal& traversal) {
+  std::vector<float> frames(graph.meanings.size());
+  for (const Occupation& occupation : traversal.occupations) frames[occupation.label] += occupation.weight;
+
+  const std::scoped_lock lock(mutex_);
+  ++leading_[0];
+  for (size_t node = 0; node < frames.size(); ++node) {
+    if (frames[node] == 0) continue;
+    const NodeMeaning& meaning = graph.meanings[node];
+    const double visits = traversal.visits.empty() ? 1 : snap(traversal.visits[node], kCoarseStep);
+    const int state = meaning.phone * states_per_phone_ + meaning.state;
+    frames_[state] += traversal.visits.empty() ? frames[node] : snap(frames[node], kCoarseStep);
+    visits_[state] += visits;
+    if (!meaning.opens) continue;
+    if (!meaning.is_pause()) {
+      pronunciations_[first_pronunciation_[transcript[meaning.token]] + meaning.pronunciation] += visits;
+    } else {
+      (meaning.token < 0 ? leading_[1] : pauses_[transcript[meaning.token]]) += visits;
+    }
+  }
+}
+
+void Usage::sum_over(Cluster& cluster) {
+  for (auto* counts : {&frames_, &visits_, &pronunciations_, &pauses_, &leading_}) cluster.sum(*counts);
+}
+
+void Usage::update_transitions(Model& model) const {
+  for (size_t state = 0; state < frames_.size(); ++state) {
+    model.self_loops[state] =
+        smoothed_chance(frames_[state] - visits_[state], frames_[state], kUsualSelfLoop, kSelfLoopPrior);
+  }
+}
+
+void Usage::update_lexicon(Model& model) const {
+  model.leading_pause_probability = smoothed_chance(leading_[1], leading_[0], 0.5, kPausePrior);
+  const double usual_pause =
+      smoothed_chance(std::accumulate(pauses_.begin(), pauses_.end(), 0.0),
+                      std::accumulate(pronunciations_.begin(), pronunciations_.end(), 0.0), 0.5, kPausePrior);
+  for (size_t word = 0; word < pauses_.size(); ++word) {
+    std::vector<Pronunciation>& pronunciations = model.lexicon.words[word].pronunciations;
+    const auto counts = std::span(pronunciations_).subspan(first_pronunciation_[word], pronunciations.size());
+    const double uses = std::accumulate(counts.begin(), counts.end(), 0.0);
+    const double most = std::ranges::max(counts);
+    for (size_t at = 0; at < pronunciations.size(); ++at) {
+      // A word that was never said keeps the probabilities that its lexicon gave it.
+      if (uses > 0) pronunciations[at].probability = static_cast<float>((counts[at] + 1) / (most + 1));
+      pronunciations[at].pause_probability = smoothed_chance(pauses_[word], uses, usual_pause, kPausePrior);
+    }
+  }
+}
+
+}  // namespace gaussmith

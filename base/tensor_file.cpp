@@ -1,0 +1,154 @@
+#include "base/tensor_file.h"
+
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "base/digest.h"
+#include "base/error.h"
+
+namespace gaussmith {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
+
+using Json = nlohmann::json;
+
+constexpr size_t kLengthBytes = sizeof(uint64_t);
+constexpr size_t kValueBytes = 4;
+constexpr int kDeepestHeader = 4;
+constexpr std::string_view kChecksumKey = R"("checksum":")";
+constexpr std::string_view kBlankChecksum = "00000000000000000000000000000000";
+
+template <typename T>
+std::string bytes_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+template <typename T>
+std::vector<T> values_of(const std::string& bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());
+  return values;
+}
+
+bool matches_checksum(std::string_view bytes) {
+  const size_t key = bytes.find(kChecksumKey);
+  if (key == std::string_view::npos) return false;
+  const size_t place = key + kChecksumKey.size();
+  return digest(std::string(bytes).replace(place, kBlankChecksum.size(), kBlankChecksum)) ==
+         bytes.substr(place, kBlankChecksum.size());
+}
+
+}  // namespace
+
+TensorFile::TensorFile(std::string_view bytes, std::string name) : name_(std::move(name)) {
+  if (bytes.size() <= kLengthBytes || bytes[kLengthBytes] != '{') {
+    throw Error("{}: not a safetensors file, or cut off at its start", name_);
+  }
+  uint64_t header_size = 0;
+  std::memcpy(&header_size, bytes.data(), kLengthBytes);
+  if (header_size > bytes.size() - kLengthBytes)
+    throw Error("{}: the file is cut off within its header", name_);
+  const std::string_view data = bytes.substr(kLengthBytes + header_size);
+
+  const auto limit_depth = [&](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepestHeader) throw Error("{}: the header is damaged: it nests too deeply", name_);
+    return true;
+  };
+  try {
+    const Json header = Json::parse(bytes.substr(kLengthBytes, header_size), limit_depth);
+    size_t claimed = 0;
+    for (const auto& [key, entry] : header.items()) {
+      if (key == "__metadata__") {
+        entry.get_to(metadata_);
+        continue;
+      }
+      const auto [begin, end] = entry.at("data_offsets").get<std::pair<size_t, size_t>>();
+      if (begin > end || end > data.size() || (claimed += end - begin) > data.size()) {
+        throw Error("{}: the file is cut off or damaged: tensor '{}' runs past its end", name_, key);
+      }
+      tensors_[key] = {entry.at("dtype"), entry.at("shape"), std::string(data.substr(begin, end - begin))};
+    }
+  } catch (const Json::exception&) {
+    throw Error("{}: the header is damaged", name_);
+  }
+  intact_ = matches_checksum(bytes);
+}
+
+void TensorFile::verify() const {
+  if (!intact_) throw Error("{}: the file is damaged: its checksum does not match", name_);
+}
+
+std::string TensorFile::serialise() const {
+  Json header{{"__metadata__", metadata_}};
+  header["__metadata__"]["checksum"] = kBlankChecksum;
+  size_t offset = 0;
+  for (const auto& [key, entry] : tensors_) {
+    header[key] = {{"dtype", entry.type},
+                   {"shape", entry.shape},
+                   {"data_offsets", {offset, offset + entry.bytes.size()}}};
+    offset += entry.bytes.size();
+  }
+  std::string text = header.dump();
+  text.append(-text.size() % kLengthBytes, ' ');
+
+  const uint64_t header_size = text.size();
+  std::string bytes = bytes_of(std::span(&header_size, 1)) + text;
+  bytes.reserve(bytes.size() + offset);
+  for (const auto& [key, entry] : tensors_) bytes += entry.bytes;
+  bytes.replace(bytes.find(kChecksumKey) + kChecksumKey.size(), kBlankChecksum.size(), digest(bytes));
+  return bytes;
+}
+
+void TensorFile::put(const std::string& key, std::span<const float> values) {
+  tensors_[key] = {"F32", {std::ssize(values)}, bytes_of(values)};
+}
+
+void TensorFile::put(const std::string& key, std::span<const int> values) {
+  tensors_[key] = {"I32", {std::ssize(values)}, bytes_of(values)};
+}
+
+void TensorFile::put(const std::string& key, const Matrix& matrix) {
+  tensors_[key] = {"F32", {matrix.rows(), matrix.columns()}, bytes_of(matrix.values())};
+}
+
+const std::string& TensorFile::text(const std::string& key) const {
+  const auto found = metadata_.find(key);
+  if (found == metadata_.end()) throw Error("{}: the metadata has no '{}'", name_, key);
+  return found->second;
+}
+
+const TensorFile::Tensor& TensorFile::tensor(const std::string& key, std::string_view type,
+                                             size_t axes) const {
+  const auto found = tensors_.find(key);
+  if (found == tensors_.end()) throw Error("{}: tensor '{}' is missing", name_, key);
+  const Tensor& entry = found->second;
+  bool fits = entry.type == type && entry.shape.size() == axes;
+  uint64_t size = kValueBytes;
+  for (const int64_t length : entry.shape) {
+    fits = fits && length >= 0 && length <= std::numeric_limits<int>::max();
+    size *= length;
+  }
+  if (!fits || size != entry.bytes.size())
+    throw Error("{}: tensor '{}' has the wrong type or shape", name_, key);
+  return entry;
+}
+
+std::vector<float> TensorFile::floats(const std::string& key) const {
+  return values_of<float>(tensor(key, "F32", 1).bytes);
+}
+
+std::vector<int> TensorFile::integers(const std::string& key) const {
+  return values_of<int>(tensor(key, "I32", 1).bytes);
+}
+
+Matrix TensorFile::matrix(const std::string& key) const {
+  const Tensor& entry = tensor(key, "F32", 2);
+  Matrix values(entry.shape[0], static_cast<int>(entry.shape[1]));
+  entry.bytes.copy(reinterpret_cast<char*>(values.data()), entry.bytes.size());
+  return values;
+}
+
+}  // namespace gaussmith

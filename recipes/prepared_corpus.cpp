@@ -1,0 +1,128 @@
+#include "recipes/prepared_corpus.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "base/parallel.h"
+#include "base/profile.h"
+#include "base/progress.h"
+#include "corpora/read_lexicon.h"
+#include "corpora/word_finder.h"
+#include "frontend/extraction.h"
+
+namespace gaussmith {
+namespace {
+
+struct LookedUp {
+  Transcript words;
+  std::vector<Token> unknown;
+};
+
+LookedUp look_up(const WordFinder& finder, const Utterance& utterance) {
+  LookedUp result;
+  for (Token& token : finder.tokenize(utterance.transcript.value_or(""))) {
+    result.words.push_back(token.word);
+    if (token.word == kUnknownWord && !token.noise) result.unknown.push_back(std::move(token));
+  }
+  return result;
+}
+
+std::optional<std::string> why_unalignable(const Transcript& words, const Lexicon& lexicon, double seconds,
+                                           double least_phone_seconds) {
+  if (words.empty()) return "the transcript has no words";
+  size_t phones = 0;
+  for (const int word : words) {
+    size_t shortest = std::numeric_limits<size_t>::max();
+    for (const auto& pronunciation : lexicon.words[word].pronunciations) {
+      shortest = std::min(shortest, pronunciation.phones.size());
+    }
+    phones += shortest;
+  }
+  if (static_cast<double>(phones) * least_phone_seconds <= seconds) return std::nullopt;
+  return fmt::format("{:.2f} s of audio is too short for the transcript's {} phones", seconds, phones);
+}
+
+}  // namespace
+
+double PreparedCorpus::seconds() const {
+  double total = 0;
+  for (const AudioInfo& info : audio) total += info.seconds;
+  return total;
+}
+
+int PreparedCorpus::speakers() const {
+  int count = 0;
+  for (size_t at = 0; at < corpus.utterances.size(); ++at) {
+    if (at == 0 || corpus.utterances[at].speaker != corpus.utterances[at - 1].speaker) ++count;
+  }
+  return count;
+}
+
+Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std::string& language) {
+  const Timed timed("read lexicon");
+  if (!path.empty()) return read_lexicon(path, language);
+  if (!corpus.lexicon.empty()) return read_lexicon(corpus.lexicon, language);
+  note("No lexicon was given, so letters serve as phones.");
+  return grapheme_lexicon(corpus, language);
+}
+
+PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds) {
+  const std::vector<AudioInfo> audio = survey_audio(corpus);
+  const Timed timed("look up words");
+  std::vector<Utterance> utterances = std::exchange(corpus.utterances, {});
+  const WordFinder finder(lexicon);
+  std::vector<LookedUp> looked_up(utterances.size());
+  parallel_for(std::ssize(utterances), [&](int64_t at) { looked_up[at] = look_up(finder, utterances[at]); });
+
+  PreparedCorpus prepared{.corpus = std::move(corpus), .lexicon = std::move(lexicon)};
+  std::map<std::string, UnknownWord> unknown;
+  for (size_t at = 0; at < utterances.size(); ++at) {
+    Utterance& utterance = utterances[at];
+    auto& [words, unknown_tokens] = looked_up[at];
+    if (const auto why = why_unalignable(words, prepared.lexicon, audio[at].seconds, least_phone_seconds)) {
+      prepared.corpus.problems.push_back({utterance.origin, *why, utterance.id});
+      continue;
+    }
+    for (const Token& token : unknown_tokens) {
+      ++unknown.try_emplace(token.key, UnknownWord{token.spelling, 0, utterance.origin}).first->second.count;
+    }
+    prepared.corpus.utterances.push_back(std::move(utterance));
+    prepared.audio.push_back(audio[at]);
+    prepared.transcripts.push_back(std::move(words));
+  }
+  for (auto& [key, word] : unknown) prepared.unknown_words.push_back(std::move(word));
+  std::ranges::stable_sort(prepared.unknown_words, std::greater{}, &UnknownWord::count);
+  return prepared;
+}
+
+PreparedCorpus prepare_audio(Corpus corpus) {
+  std::vector<AudioInfo> audio = survey_audio(corpus);
+  std::vector<Transcript> transcripts(audio.size());
+  return {std::move(corpus), std::move(audio), std::move(transcripts)};
+}
+
+void warn_of(const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) warn("{}", problem.text());
+}
+
+void warn_of(const std::vector<UnknownWord>& unknown_words) {
+  constexpr size_t kMostShown = 20;
+  if (unknown_words.empty()) return;
+  std::string list;
+  for (size_t at = 0; at < std::min(kMostShown, unknown_words.size()); ++at) {
+    list += fmt::format("{}{} ({})", at > 0 ? ", " : "", unknown_words[at].spelling, unknown_words[at].count);
+  }
+  if (unknown_words.size() > kMostShown) {
+    list += fmt::format(" and {} more, which `gaussmith check` lists", unknown_words.size() - kMostShown);
+  }
+  warn("words that are not in the lexicon take the garbage phone: {}", list);
+}
+
+void require_utterances(const Corpus& corpus) {
+  if (corpus.utterances.empty()) throw Error("{}: no usable utterances", corpus.path);
+}
+
+}  // namespace gaussmith

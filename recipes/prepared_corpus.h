@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "am/forced_alignment.h"
+#include "base/corpus.h"
+#include "corpora/read_corpus.h"
+#include "frontend/audio.h"
+
+namespace gaussmith {
+
+struct UnknownWord {
+  std::string spelling;
+  int count = 0;
+  Location first_seen;
+};
+
+/// A corpus whose audio has been found and whose words have been looked up.
+struct PreparedCorpus {
+  Corpus corpus;                        ///< The usable utterances; the rest are among its problems.
+  std::vector<AudioInfo> audio;         ///< By utterance.
+  std::vector<Transcript> transcripts;  ///< By utterance, with an entry for each of WordFinder's tokens.
+  Lexicon lexicon;
+  std::vector<UnknownWord> unknown_words;  ///< The commonest first.
+
+  double seconds() const;
+  int speakers() const;
+};
+
+/// The lexicon at `path`; without one, that of the corpus's layout; failing that, graphemes.
+Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std::string& language);
+
+/// Leaves out utterances with no words, with bad audio, or with audio too short for their words
+/// when a phone lasts `least_phone_seconds`.
+PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds = 0.03);
+
+/// For models without phones: only the audio matters.
+PreparedCorpus prepare_audio(Corpus corpus);
+
+void warn_of(const std::vector<Problem>& problems);
+void warn_of(const std::vector<UnknownWord>& unknown_words);
+
+/// Throws an Error if no utterance is left.
+void require_utterances(const Corpus& corpus);
+
+}  // namespace gaussmith
