@@ -14,7 +14,10 @@ namespace gaussmith {
 /// The result has an entry for each utterance that is left.
 std::vector<AudioInfo> survey_audio(Corpus& corpus);
 
-/// The settings with the sample rate, and whatever must follow it, fitted to this audio.
+/// The highest rate that 95% of the audio can supply.
+int common_sample_rate(const std::vector<AudioInfo>& audio);
+
+/// Sets a sample rate of 0 to the common one, up to 16 kHz, and then keeps the bands below half of it.
 /// Throws an Error that names the recipe key if they cannot work.
 FrontEnd fit_front_end(FrontEnd front_end, const std::vector<AudioInfo>& audio);
 

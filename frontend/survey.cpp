@@ -16,11 +16,13 @@ constexpr int kHighestFittedRate = 16'000;
 /// So much of the audio may lack the top of the model's band.
 constexpr double kNarrowShare = 0.05;
 
-int fitted_rate(const std::vector<AudioInfo>& audio) {
+}  // namespace
+
+int common_sample_rate(const std::vector<AudioInfo>& audio) {
   std::map<int, double> seconds_at;
   double total = 0;
   for (const AudioInfo& info : audio) {
-    seconds_at[std::min(info.sample_rate, kHighestFittedRate)] += info.seconds;
+    seconds_at[info.sample_rate] += info.seconds;
     total += info.seconds;
   }
   double so_far = 0;
@@ -30,8 +32,6 @@ int fitted_rate(const std::vector<AudioInfo>& audio) {
   }
   return kHighestFittedRate;
 }
-
-}  // namespace
 
 std::vector<AudioInfo> survey_audio(Corpus& corpus) {
   const Timed timed("survey");
@@ -59,7 +59,7 @@ std::vector<AudioInfo> survey_audio(Corpus& corpus) {
 
 FrontEnd fit_front_end(FrontEnd front_end, const std::vector<AudioInfo>& audio) {
   if (front_end.sample_rate == 0) {
-    front_end.sample_rate = fitted_rate(audio);
+    front_end.sample_rate = std::min(common_sample_rate(audio), kHighestFittedRate);
     front_end.high_hz = std::min(front_end.high_hz, front_end.sample_rate / 2.0);
   }
   spectral_plan(front_end);

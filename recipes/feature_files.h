@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "frontend/extraction.h"
+
+namespace gaussmith {
+
+enum class FeatureFormat { kNumpy, kKaldi, kHtk };
+inline constexpr std::array<std::string_view, 3> kFeatureFormatNames{"npy", "kaldi", "htk"};
+
+struct FeatureOutput {
+  std::string path;
+  FeatureFormat format = FeatureFormat::kNumpy;
+  bool single_file = false;  ///< `path` is the file of the only utterance, not a folder.
+  bool deltas = false;
+};
+
+/// Writes the features of each utterance that has frames, and returns their dimension.
+int write_features(const Corpus& corpus, const Speech& speech, const FrontEnd& front_end,
+                   const FeatureOutput& output);
+
+}  // namespace gaussmith
