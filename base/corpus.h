@@ -20,7 +20,7 @@ struct Utterance {
   std::optional<int> channel;             ///< From 0. Absent: the mean of all channels.
   std::optional<std::string> transcript;  ///< UTF-8, as the user typed it.
   Location origin;                        ///< Of the transcript, or else of the entry.
-  std::string textgrid;                   ///< The TextGrid that the transcript came from, if one did.
+  std::string textgrid;                   ///< The recording's own TextGrid, if it has one.
 };
 
 struct Corpus {

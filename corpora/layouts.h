@@ -13,9 +13,18 @@ namespace gaussmith {
 
 std::optional<Corpus> read_kaldi(const Path& path, const CorpusOptions& options);
 std::optional<Corpus> read_sphinx(const Path& path, const CorpusOptions& options);
+std::optional<Corpus> read_one_recording(const Path& path, const CorpusOptions& options);
+std::optional<Corpus> read_manifests(const Path& path, const CorpusOptions& options);
+
+// These take a manifest's text.
+std::optional<Corpus> read_csv_manifest(const Path& path, std::string_view text);
+std::optional<Corpus> read_json_manifest(const Path& path, std::string_view text);
+std::optional<Corpus> read_lhotse(const Path& path, std::string_view text);
 
 // These take the files under `root`.
 std::optional<Corpus> read_librispeech(const Path& root, std::span<const Path> files);
+std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files,
+                                   const CorpusOptions& options);
 
 /// Throws an Error unless the text is a channel's number, from 0.
 int channel_in(std::string_view text);

@@ -1,0 +1,187 @@
+// Audio beside its transcript, with a folder for each speaker. In a TextGrid, each labelled interval
+// is an utterance and each tier a speaker.
+//
+//   anna/greeting.wav    anna/greeting.lab    Good morning!
+//   ben/story.FLAC       ben/story.txt
+//   interview.mp3        interview.TextGrid
+
+#include <algorithm>
+#include <array>
+
+#include "corpora/layouts.h"
+#include "corpora/read_textgrid.h"
+#include "corpora/text_file.h"
+#include "corpora/unicode.h"
+
+namespace gaussmith {
+namespace {
+
+/// In order of preference.
+constexpr auto kTranscriptExtensions = std::to_array<std::string_view>({".lab", ".txt", ".textgrid"});
+
+struct Namesakes {
+  std::vector<Path> audio;
+  std::map<std::string, Path> transcripts;  ///< By extension.
+};
+
+/// Groups files by stem. Case tells stems apart only where both spellings have audio.
+std::map<std::string, Namesakes> group_by_stem(std::span<const Path> files) {
+  const auto stem_of = [](Path file) { return composed(file.replace_extension().native()); };
+  std::map<std::string, Namesakes> groups;
+  std::map<std::string, std::string> stems;
+  for (const Path& file : files) {
+    if (!audio_rank(file)) continue;
+    groups[stem_of(file)].audio.push_back(file);
+    stems.emplace(folded(stem_of(file)), stem_of(file));
+  }
+  for (const Path& file : files) {
+    if (std::ranges::count(kTranscriptExtensions, extension_of(file)) == 0) continue;
+    std::string stem = stem_of(file);
+    if (audio_rank(stem) && !groups.contains(stem)) stem = stem_of(stem);
+    if (!groups.contains(stem) && stems.contains(folded(stem))) stem = stems[folded(stem)];
+    groups[stem].transcripts.emplace(extension_of(file), file);
+  }
+  return groups;
+}
+
+/// Whether a tier is called, or ends in " - ", one of these names.
+bool is_called(const TextGrid::Tier& tier, std::initializer_list<std::string_view> names) {
+  const std::string name = ascii_lower(trimmed(tier.name));
+  const size_t dash = name.rfind(" - ");
+  return std::ranges::count(names, dash == name.npos ? name : name.substr(dash + 3)) > 0;
+}
+
+/// Leaves the tiers that hold transcripts. A tier of single words does so only if no other does.
+void keep_transcript_tiers(std::vector<TextGrid::Tier>& tiers) {
+  for (TextGrid::Tier& tier : tiers) {
+    std::erase_if(tier.intervals, [](const auto& interval) { return trimmed(interval.text).empty(); });
+  }
+  std::erase_if(tiers, [](const TextGrid::Tier& tier) {
+    return tier.has_points || tier.intervals.empty() ||
+           is_called(tier, {"phones", "phone", "phonemes", "syllables", "notes", "comments", "translation"});
+  });
+  const auto has_words = [](const TextGrid::Tier& tier) { return is_called(tier, {"words", "word"}); };
+  if (!std::ranges::all_of(tiers, has_words)) std::erase_if(tiers, has_words);
+}
+
+/// Words that touch were spoken in one breath, and are too short to stand alone.
+void join_touching(std::vector<TextGrid::Interval>& words) {
+  std::vector<TextGrid::Interval> runs;
+  for (TextGrid::Interval& word : words) {
+    if (runs.empty() || runs.back().end != word.start) {
+      runs.push_back(std::move(word));
+    } else {
+      runs.back().end = word.end;
+      runs.back().text.append(" ").append(word.text);
+    }
+  }
+  words = std::move(runs);
+}
+
+void add_textgrid(Utterance whole, Corpus& corpus) {
+  TextGrid grid = read_textgrid(whole.textgrid);
+  keep_transcript_tiers(grid.tiers);
+  if (grid.tiers.empty()) {
+    whole.transcript = "";
+    corpus.utterances.push_back(whole);
+  }
+  for (TextGrid::Tier& tier : grid.tiers) {
+    if (is_called(tier, {"words", "word"})) join_touching(tier.intervals);
+    const bool nameless =
+        is_called(tier, {"", "words", "word", "text", "transcript", "transcription", "utterance",
+                         "utterances", "sentence", "sentences", "phrase", "phrases"});
+    const size_t dash = tier.name.rfind(" - ");
+    for (TextGrid::Interval& interval : tier.intervals) {
+      Utterance& utterance = corpus.utterances.emplace_back(whole);
+      if (!nameless || dash != std::string::npos)
+        utterance.speaker = tier.name.substr(0, nameless ? dash : -1);
+      utterance.start = std::max(interval.start, 0.0);
+      utterance.end = interval.end;
+      utterance.transcript = std::move(interval.text);
+      utterance.origin.line = interval.line;
+    }
+  }
+}
+
+/// HTK and Festival also call their lists of timed labels .lab.
+bool is_timed_labels(const std::vector<Line>& lines) {
+  return lines.size() > 1 && std::all_of(lines.begin() + 1, lines.end(), [](const Line& line) {
+           const std::vector<std::string_view> fields = fields_of(line.text);
+           return fields.size() >= 3 && number_in(fields[0]) && number_in(fields[1]);
+         });
+}
+
+void add_plain_text(Utterance utterance, Corpus& corpus) {
+  const std::string text = read_text(utterance.origin.file);
+  const std::vector<Line> lines = lines_of(text);
+  if (is_timed_labels(lines)) throw Error("it lists times and labels; expected the words alone");
+  utterance.transcript = trimmed(text);
+  utterance.origin.line = lines.empty() ? 1 : lines[0].number;
+  corpus.utterances.push_back(std::move(utterance));
+}
+
+void add_recording(const Namesakes& files, const Path& root, const CorpusOptions& options, Corpus& corpus) {
+  const Path audio = *std::ranges::min_element(files.audio, {}, audio_rank);
+  for (const Path& other : files.audio) {
+    if (other == audio) continue;
+    const Location where{other};
+    corpus.problems.push_back({where, audio.filename().string() + " is used in its place", "", false});
+  }
+  const Path name = audio.lexically_relative(root).replace_extension();
+  Utterance utterance{.speaker = name.has_parent_path() ? name.parent_path().string() : folder_name(root),
+                      .audio = audio,
+                      .recording = name,
+                      .origin = {audio}};
+  const auto* const extension = std::ranges::find_if(kTranscriptExtensions, [&](std::string_view known) {
+    return files.transcripts.contains(std::string(known));
+  });
+  if (extension == kTranscriptExtensions.end()) return corpus.utterances.push_back(std::move(utterance));
+
+  utterance.origin.file = files.transcripts.at(std::string(*extension));
+  if (files.transcripts.contains(".textgrid")) utterance.textgrid = files.transcripts.at(".textgrid");
+  try {
+    (*extension == ".textgrid" ? add_textgrid : add_plain_text)(utterance, corpus);
+  } catch (const Error& error) {
+    corpus.problems.push_back(problem_from(error, utterance.origin.file));
+    corpus.problems.back().skipped = options.needs_transcripts;
+    if (!options.needs_transcripts) corpus.utterances.push_back(std::move(utterance));
+  }
+}
+
+}  // namespace
+
+std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files,
+                                   const CorpusOptions& options) {
+  if (std::ranges::none_of(files, [](const Path& file) { return audio_rank(file).has_value(); })) {
+    return std::nullopt;
+  }
+  Corpus corpus{.layout = "folders"};
+  for (const auto& [stem, group] : group_by_stem(files)) {
+    if (!group.audio.empty()) {
+      add_recording(group, root, options, corpus);
+      continue;
+    }
+    for (const auto& [extension, file] : group.transcripts) {
+      // A .txt at the top is as likely a README or a lexicon as a transcript.
+      if (extension == ".txt" && !file.lexically_relative(root).has_parent_path()) continue;
+      const Location where{file};
+      corpus.problems.push_back({where, "there is no audio of the same name beside it"});
+    }
+  }
+  return corpus;
+}
+
+std::optional<Corpus> read_one_recording(const Path& path, const CorpusOptions& options) {
+  if (is_folder(path) || !audio_rank(path)) return std::nullopt;
+  const Path root = path.has_parent_path() ? path.parent_path() : ".";
+  std::vector<Path> files = files_in(root);
+  std::erase_if(files, [](const Path& file) { return audio_rank(file).has_value(); });
+  files.push_back(root / path.filename());
+  Corpus corpus{.layout = "folders"};
+  for (const auto& [stem, group] : group_by_stem(files)) {
+    if (!group.audio.empty()) add_recording(group, root, options, corpus);
+  }
+  return corpus;
+}
+
+}  // namespace gaussmith
