@@ -116,8 +116,8 @@ class Resampler {
 
 }  // namespace
 
-Recording::Recording(const Utterance& any)
-    : file_(std::make_unique<SoundFile>(any.audio, any.audio_is_command)) {
+Recording::Recording(const Utterance& any, double known_seconds)
+    : file_(std::make_unique<SoundFile>(any.audio, any.audio_is_command, known_seconds)) {
   if (file_->sample_rate() < kLowestSampleRate || file_->sample_rate() > kHighestSampleRate) {
     throw Error("{}: its sample rate of {} Hz is outside the limits of {} to {} Hz", file_->name(),
                 file_->sample_rate(), kLowestSampleRate, kHighestSampleRate);

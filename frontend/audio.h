@@ -33,7 +33,8 @@ class SoundFile;
 /// The audio of some utterances, opened once for all of them. For one thread at a time.
 class Recording {
  public:
-  explicit Recording(const Utterance& any);
+  /// `known_seconds`, from an earlier probe, saves measuring the recording again.
+  explicit Recording(const Utterance& any, double known_seconds = 0);
   ~Recording();
 
   AudioInfo probe(const Utterance& utterance);

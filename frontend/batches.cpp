@@ -9,8 +9,11 @@
 namespace gaussmith {
 namespace {
 
+/// Segments that share one opening of their file: enough to pay for it, and few enough to share out.
+constexpr int64_t kSegmentsTogether = 16;
+
 /// Each batch is in order of time, so that its file is read forwards.
-std::vector<std::vector<int>> batches_of(std::span<const Utterance> utterances, int most_together) {
+std::vector<std::vector<int>> batches_of(std::span<const Utterance> utterances, int64_t most_together) {
   std::vector<int> order(utterances.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(
@@ -28,13 +31,16 @@ std::vector<std::vector<int>> batches_of(std::span<const Utterance> utterances, 
 
 }  // namespace
 
-std::vector<std::string> with_recordings(std::span<const Utterance> utterances, int most_together,
+std::vector<std::string> with_recordings(std::span<const Utterance> utterances,
+                                         std::span<const AudioInfo> surveyed,
                                          const std::function<void(int, Recording&)>& use) {
-  const std::vector<std::vector<int>> batches = batches_of(utterances, most_together);
+  const std::vector<std::vector<int>> batches =
+      batches_of(utterances, surveyed.empty() ? std::ssize(utterances) : kSegmentsTogether);
   std::vector<std::string> failures(utterances.size());
   parallel_for(std::ssize(batches), [&](int64_t batch) {
     try {
-      Recording recording(utterances[batches[batch].front()]);
+      const int first = batches[batch].front();
+      Recording recording(utterances[first], surveyed.empty() ? 0 : surveyed[first].recording_seconds);
       for (const int index : batches[batch]) {
         try {
           use(index, recording);

@@ -9,10 +9,11 @@
 
 namespace gaussmith {
 
-/// Calls `use` in parallel with the index and the open recording of every utterance. Up to
-/// `most_together` utterances of one file, and all of one command, share a recording.
+/// Calls `use` in parallel with the index and the open recording of every utterance. Utterances of
+/// the same audio share a recording. `surveyed` is empty during the survey itself.
 /// Returns the message of each utterance's Error, or nothing.
-std::vector<std::string> with_recordings(std::span<const Utterance> utterances, int most_together,
+std::vector<std::string> with_recordings(std::span<const Utterance> utterances,
+                                         std::span<const AudioInfo> surveyed,
                                          const std::function<void(int, Recording&)>& use);
 
 /// `message` starts with the name of the utterance's audio.

@@ -15,9 +15,6 @@
 namespace gaussmith {
 namespace {
 
-/// Segments that share one opening of their file: enough to pay for it, and few enough to share out.
-constexpr int kSegmentsTogether = 16;
-
 /// The sums of the cepstra that count toward the mean, and after them the number of such frames.
 void sum_for_mean(const Matrix& cepstra, FrontEndStyle style, std::span<double> sums) {
   for (int64_t frame = 0; frame < cepstra.rows(); ++frame) {
@@ -119,7 +116,8 @@ class Extractor {
         backend_(backend),
         progress_("features", std::ssize(utterances)) {}
 
-  Shard next_shard(int count) {
+  Shard next_shard(std::span<const AudioInfo> audio) {
+    const size_t count = audio.size();
     const int first = static_cast<int>(frame_counts.size());
     std::vector<Matrix> parts(count);
     const auto compute = [&](int index, Recording& recording) {
@@ -127,8 +125,7 @@ class Extractor {
       parts[index] = cepstra_of(utterances_[first + index], recording);
       sum_for_mean(parts[index], front_end_.style, sums.row(first + index));
     };
-    for (const std::string& failure :
-         with_recordings(utterances_.subspan(first, count), kSegmentsTogether, compute)) {
+    for (const std::string& failure : with_recordings(utterances_.subspan(first, count), audio, compute)) {
       if (!failure.empty())
         failures.insert(failures.end(), failure.c_str(), failure.c_str() + failure.size() + 1);
     }
@@ -168,7 +165,7 @@ Extraction extract_speech(const Corpus& corpus, const std::vector<AudioInfo>& au
                       front_end, backend);
   Speech speech{.backend = backend, .cluster = cluster, .first_utterance = starts.front()};
   speech.cepstra = backend.store(front_end.cepstra, static_cast<int>(starts.size()) - 1, [&](int shard) {
-    return extractor.next_shard(starts[shard + 1] - starts[shard]);
+    return extractor.next_shard(std::span(audio).subspan(starts[shard], starts[shard + 1] - starts[shard]));
   });
   number_speakers(corpus, starts.back(), speech);
   if (front_end.normalisation == Normalisation::kSpeaker) pool_by_speaker(speech, extractor.sums);

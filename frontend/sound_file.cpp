@@ -1,6 +1,7 @@
 #include "frontend/sound_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <shared_mutex>
 #include <vector>
@@ -13,23 +14,30 @@ namespace {
 
 SoundFile::Cursor& cursor_at(void* pointer) { return *static_cast<SoundFile::Cursor*>(pointer); }
 
+sf_count_t seek_bytes(sf_count_t offset, int whence, void* self) {
+  SoundFile::Cursor& cursor = cursor_at(self);
+  // libsndfile stops where it has guessed the end to be, from the file's size and the first frame's
+  // bit rate. No later frame's is 40 times lower, so this size never makes it stop early.
+  if (cursor.overstates_size && whence == SEEK_END && offset == 0) return 40 * cursor.bytes.size();
+  const int64_t origin = whence == SEEK_END ? cursor.bytes.size() : cursor.offset;
+  const int64_t base = whence == SEEK_SET ? 0 : origin;
+  if (offset < -base || offset > SF_COUNT_MAX - base) return -1;
+  return cursor.offset = base + offset;
+}
+
+sf_count_t read_bytes(void* into, sf_count_t count, void* self) {
+  SoundFile::Cursor& cursor = cursor_at(self);
+  const int64_t got =
+      cursor.bytes.read(cursor.offset, {static_cast<char*>(into), static_cast<size_t>(count)});
+  cursor.offset += got;
+  return got;
+}
+
 SNDFILE* open_at(SoundFile::Cursor& cursor, SF_INFO& info) {
-  SF_VIRTUAL_IO io{
-      .get_filelen = [](void* self) -> sf_count_t { return cursor_at(self).bytes.size(); },
-      .seek = [](sf_count_t offset, int whence, void* self) -> sf_count_t {
-        auto& [bytes, place] = cursor_at(self);
-        const int64_t origin = whence == SEEK_END ? bytes.size() : place;
-        const int64_t base = whence == SEEK_SET ? 0 : origin;
-        if (offset < -base || offset > SF_COUNT_MAX - base) return -1;
-        return place = base + offset;
-      },
-      .read = [](void* into, sf_count_t count, void* self) -> sf_count_t {
-        auto& [bytes, place] = cursor_at(self);
-        const int64_t got = bytes.read(place, {static_cast<char*>(into), static_cast<size_t>(count)});
-        place += got;
-        return got;
-      },
-      .tell = [](void* self) -> sf_count_t { return cursor_at(self).offset; }};
+  SF_VIRTUAL_IO io{.get_filelen = [](void* self) -> sf_count_t { return cursor_at(self).bytes.size(); },
+                   .seek = seek_bytes,
+                   .read = read_bytes,
+                   .tell = [](void* self) -> sf_count_t { return cursor_at(self).offset; }};
   cursor.offset = 0;
   info = {};
   return sf_open_virtual(&io, SFM_READ, &info, &cursor);
@@ -37,23 +45,29 @@ SNDFILE* open_at(SoundFile::Cursor& cursor, SF_INFO& info) {
 
 }  // namespace
 
-SoundFile::SoundFile(const std::string& audio, bool is_command)
+SoundFile::SoundFile(const std::string& audio, bool is_command, double known_seconds)
     : name_(audio), cursor_{AudioBytes(audio, is_command)} {
   const HeaderFindings header = inspect_header(cursor_.bytes);
   if (header.shortened) throw Error("{}: SPHERE compressed with Shorten; unpack it with sph2pipe", name_);
   open();
-  frames_ = info_.frames;
+  if (type() == SF_FORMAT_MPEG && !header.counts_mp3_frames) {
+    cursor_.overstates_size = true;
+    open();
+  }
+  frames_ = known_seconds > 0 ? std::llround(known_seconds * sample_rate()) : info_.frames;
   cut_off_ = header.cut_off;
+  const bool compressed = type() == SF_FORMAT_FLAC || type() == SF_FORMAT_OGG || type() == SF_FORMAT_MPEG;
+  if (compressed && known_seconds == 0) measure();
+}
 
-  // Only decoding shows how much of a compressed stream is there.
-  const int type = info_.format & SF_FORMAT_TYPEMASK;
-  const bool compressed = type == SF_FORMAT_FLAC || type == SF_FORMAT_OGG || type == SF_FORMAT_MPEG;
-  if (!compressed || reaches_last_frame()) return;
+/// Only decoding shows how much of a compressed stream is there.
+void SoundFile::measure() {
+  const bool declared = frames_ > 0 && frames_ != SF_COUNT_MAX && !cursor_.overstates_size;
+  position_ = frames_ - 1;
+  if (declared && sf_seek(sound_.get(), position_, SEEK_SET) == position_ && skip(1) == 1) return;
   open();
   frames_ = skip(SF_COUNT_MAX);
-  const bool declared = info_.frames != SF_COUNT_MAX && (type != SF_FORMAT_MPEG || header.counts_mp3_frames);
   cut_off_ = declared && frames_ < info_.frames;
-  open();
 }
 
 void SoundFile::open() {
@@ -74,12 +88,6 @@ void SoundFile::open() {
   throw Error("{}: cannot be read as audio: {}", name_, cause);
 }
 
-bool SoundFile::reaches_last_frame() {
-  if (frames_ <= 0 || frames_ == SF_COUNT_MAX) return false;
-  position_ = frames_ - 1;
-  return sf_seek(sound_.get(), position_, SEEK_SET) == position_ && skip(1) == 1;
-}
-
 int64_t SoundFile::skip(int64_t frames) {
   const int64_t block = std::min<int64_t>(frames, 1024);
   std::vector<float> unused(block * channels());
@@ -94,13 +102,14 @@ int64_t SoundFile::skip(int64_t frames) {
 }
 
 void SoundFile::seek(int64_t frame) {
-  if (frame == position_) return;
-  if (frame > 0 && info_.seekable != 0 && sf_seek(sound_.get(), frame, SEEK_SET) == frame) {
-    position_ = frame;
-    return;
+  // libsndfile misses a place within the last page of an Ogg stream, and some codecs cannot seek.
+  constexpr int64_t kLongestOggPage = 1 << 19;
+  int64_t landing = info_.seekable != 0 ? frame : 0;
+  if (type() == SF_FORMAT_OGG) landing = std::clamp<int64_t>(frames_ - kLongestOggPage, 0, landing);
+  if (position_ < landing || position_ > frame) {
+    position_ = landing;
+    if (landing == 0 || sf_seek(sound_.get(), landing, SEEK_SET) != landing) open();
   }
-  // Some codecs only go forwards, and a failed seek leaves others in an unknown state.
-  if (frame < position_ || info_.seekable != 0) open();
   skip(frame - position_);
 }
 

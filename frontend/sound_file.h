@@ -13,7 +13,7 @@ namespace gaussmith {
 /// libsndfile, with a length that can be relied on. Errors start with name().
 class SoundFile {
  public:
-  SoundFile(const std::string& audio, bool is_command);
+  SoundFile(const std::string& audio, bool is_command, double known_seconds);
   SoundFile(const SoundFile&) = delete;
   SoundFile& operator=(const SoundFile&) = delete;
 
@@ -33,11 +33,13 @@ class SoundFile {
   struct Cursor {
     AudioBytes bytes;
     int64_t offset = 0;
+    bool overstates_size = false;  ///< For an MP3 that does not count its frames.
   };
 
  private:
+  int type() const { return info_.format & SF_FORMAT_TYPEMASK; }
   void open();
-  bool reaches_last_frame();
+  void measure();
   int64_t skip(int64_t frames);
 
   std::string name_;

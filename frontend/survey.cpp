@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 #include <map>
 
 #include "base/profile.h"
@@ -37,8 +36,8 @@ std::vector<AudioInfo> survey_audio(Corpus& corpus) {
   const Timed timed("survey");
   Progress progress("checking audio", std::ssize(corpus.utterances));
   std::vector<AudioInfo> probed(corpus.utterances.size());
-  const std::vector<std::string> failures = with_recordings(
-      corpus.utterances, std::numeric_limits<int>::max(), [&](int index, Recording& recording) {
+  const std::vector<std::string> failures =
+      with_recordings(corpus.utterances, {}, [&](int index, Recording& recording) {
         progress.advance();
         probed[index] = recording.probe(corpus.utterances[index]);
       });

@@ -1,0 +1,223 @@
+#include "frontend/audio.h"
+
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "tests/frontend/signals.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr int kFlac = SF_FORMAT_FLAC | SF_FORMAT_PCM_16;
+constexpr int kSphere = SF_FORMAT_NIST | SF_FORMAT_PCM_16;
+constexpr int kAiff = SF_FORMAT_AIFF | SF_FORMAT_PCM_16;
+constexpr int kMp3 = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III;
+constexpr int kVorbis = SF_FORMAT_OGG | SF_FORMAT_VORBIS;
+constexpr int kOpus = SF_FORMAT_OGG | SF_FORMAT_OPUS;
+constexpr int kGsm = SF_FORMAT_WAV | SF_FORMAT_GSM610;
+
+class Audio : public testing::Test {
+ protected:
+  Utterance in_format(int format) const {
+    return write_sound(folder / "Mon café.WAV", signal, 16000, format);
+  }
+  Utterance from_bytes(const std::string& bytes) const { return {.audio = folder.write("edited", bytes)}; }
+  static std::string failure_of(const Utterance& utterance) {
+    return error_from([&] { read_audio(utterance, 16000); });
+  }
+  static auto names(const Utterance& utterance, const std::string& cause) {
+    return AllOf(StartsWith(utterance.audio + ": "), HasSubstr(cause));
+  }
+
+  const TemporaryFolder folder;
+  const std::vector<float> signal = chirp(48000);
+};
+
+TEST_F(Audio, LosslessFormatsGiveTheSameSamples) {
+  for (const int format : {kPlainWav, SF_FORMAT_WAV | SF_FORMAT_PCM_24, SF_FORMAT_WAV | SF_FORMAT_FLOAT,
+                           SF_FORMAT_WAVEX | SF_FORMAT_PCM_32, kPlainWav | SF_ENDIAN_BIG, kFlac, kSphere,
+                           kSphere | SF_ENDIAN_BIG, kAiff, SF_FORMAT_RF64 | SF_FORMAT_PCM_16}) {
+    const Utterance utterance = in_format(format);
+    EXPECT_EQ(largest_gap(read_audio(utterance, 16000), signal), 0) << std::hex << format;
+    EXPECT_EQ(probe_audio(utterance).seconds, 3);
+  }
+}
+
+TEST_F(Audio, LossyFormatsKeepTheLengthAndTheTiming) {
+  for (const int format : {kMp3, kVorbis, kOpus}) {
+    std::vector<float> samples = read_audio(in_format(format), 16000);
+    ASSERT_EQ(samples.size(), signal.size()) << std::hex << format;
+    // A shift of two samples would make gaps of 2000.
+    EXPECT_LT(largest_gap(std::span(samples).subspan(2000, 40000), std::span(signal).subspan(2000, 40000)),
+              1200);
+  }
+}
+
+TEST_F(Audio, ChannelsAreAveragedOrChosen) {
+  std::vector<float> both;
+  for (const float sample : signal) both.insert(both.end(), {2 * sample, 0});
+  Utterance utterance = write_sound(folder / "stereo.wav", both, 16000, kPlainWav, 2);
+  EXPECT_EQ(largest_gap(read_audio(utterance, 16000), signal), 0);
+  utterance.channel = 1;
+  EXPECT_EQ(largest_gap(read_audio(utterance, 16000), std::vector<float>(signal.size())), 0);
+  utterance.channel = 2;
+  EXPECT_THAT(failure_of(utterance), names(utterance, "no channel 2"));
+}
+
+TEST_F(Audio, ALengthThatWasNeverFilledInMeansTheWholeFile) {
+  using namespace std::string_literals;
+  for (const int format : {kPlainWav, SF_FORMAT_WAV | SF_FORMAT_FLOAT}) {
+    for (const std::string& length : {"\0\0\0\0"s, "\xFF\xFF\xFF\xFF"s, "\0\xF0\xFF\x7F"s}) {
+      std::string bytes = read_file(in_format(format).audio);
+      bytes.replace(bytes.find("data") + 4, 4, length);
+      EXPECT_EQ(largest_gap(read_audio(from_bytes(bytes), 16000), signal), 0);
+      for (const std::string& outer : {length, "\x24\0\0\0"s}) {
+        EXPECT_EQ(largest_gap(read_audio(from_bytes(bytes.replace(4, 4, outer)), 16000), signal), 0);
+      }
+    }
+  }
+}
+
+TEST_F(Audio, AFlacStreamOfUnknownLengthIsCounted) {
+  std::string bytes = read_file(in_format(kFlac).audio);
+  const Utterance utterance = from_bytes(bytes.replace(22, 4, 4, '\0'));
+  EXPECT_EQ(probe_audio(utterance).seconds, 3);
+  EXPECT_EQ(largest_gap(read_audio(utterance, 16000), signal), 0);
+}
+
+TEST_F(Audio, AnMp3WithoutACountOfItsFramesIsReadToItsEnd) {
+  // Silence first, so that a guess from the first frame's size would be far out; then the reverse.
+  for (const int silent_from : {0, 24000}) {
+    std::vector<float> samples = signal;
+    std::fill_n(samples.begin() + silent_from, 24000, 0.0F);
+    std::string bytes = read_file(write_sound(folder / "a.mp3", samples, 16000, kMp3).audio);
+    const Utterance utterance = from_bytes(bytes.substr(bytes.find("\xFF\xF3", 200)));
+    EXPECT_NEAR(probe_audio(utterance).seconds, 3.1, 0.1);
+    EXPECT_NEAR(read_audio(utterance, 16000).size(), 49600, 1600);
+  }
+}
+
+TEST_F(Audio, AFileShorterThanItsHeaderSaysIsNamedButItsWholeSegmentsAreUsed) {
+  for (const int format : {kPlainWav, kFlac, kSphere, kAiff, kMp3}) {
+    const std::string bytes = read_file(in_format(format).audio);
+    Utterance utterance = from_bytes(bytes.substr(0, bytes.size() * 2 / 3));
+    EXPECT_THAT(error_from([&] { probe_audio(utterance); }), names(utterance, "shorter than its header says"))
+        << std::hex << format;
+    utterance.end = 1;
+    EXPECT_EQ(read_audio(utterance, 16000).size(), 16000);
+  }
+}
+
+TEST_F(Audio, DamageInsideAFlacStreamIsNamed) {
+  std::string bytes = read_file(in_format(kFlac).audio);
+  const Utterance utterance = from_bytes(bytes.replace(bytes.size() / 3, 100, 100, 'x'));
+  EXPECT_THAT(failure_of(utterance), names(utterance, "damaged"));
+}
+
+TEST_F(Audio, WhatIsNotAudioIsNamedWithTheCause) {
+  const Utterance missing{.audio = folder / "missing.wav"};
+  EXPECT_THAT(failure_of(missing), names(missing, "No such file"));
+  const Utterance pipe{.audio = folder / "pipe.wav"};
+  ASSERT_EQ(mkfifo(pipe.audio.c_str(), 0600), 0);
+  EXPECT_THAT(failure_of(pipe), names(pipe, "not a plain file"));
+  for (const auto& [bytes, cause] :
+       {std::pair<std::string, std::string>{"", "empty"},
+        {"version https://git-lfs.github.com/spec/v1\n", "cannot be read as audio"},
+        {"NIST_1A\n   1024\nsample_coding -s26 pcm,embedded-shorten-v2.00\n", "sph2pipe"},
+        {read_file(write_sound(folder / "none.wav", {}).audio), "no samples"},
+        {read_file(write_sound(folder / "slow.wav", signal, 10).audio), "outside the limits"}}) {
+    const Utterance utterance = from_bytes(bytes);
+    EXPECT_THAT(failure_of(utterance), names(utterance, cause));
+  }
+}
+
+TEST_F(Audio, AnUtteranceOverTheLimitIsRefusedFromItsHeader) {
+  std::string bytes = read_file(write_sound(folder / "a.wav", signal, 1000).audio);
+  const Utterance utterance = from_bytes(bytes.replace(bytes.find("data") + 4, 4, 4, '\0'));
+  ASSERT_EQ(truncate(utterance.audio.c_str(), 13L * 3600 * 1000 * 2), 0);
+  EXPECT_THAT(failure_of(utterance), names(utterance, "13.0 hours is over the limit of 12"));
+}
+
+TEST_F(Audio, SamplesThatAreNotFiniteAreNamed) {
+  for (const float bad : {NAN, INFINITY, -1e30F}) {
+    std::vector<float> samples = signal;
+    samples[30000] = bad;
+    const Utterance utterance =
+        write_sound(folder / "a.wav", samples, 16000, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    EXPECT_THAT(failure_of(utterance), names(utterance, "NaN"));
+  }
+}
+
+TEST_F(Audio, SegmentsInAnyOrderMatchTheWholeFile) {
+  for (const int format : {kPlainWav, kFlac, kVorbis, kMp3, kGsm}) {
+    Utterance utterance = in_format(format);
+    const std::vector<float> whole = read_audio(utterance, 16000);
+    Recording recording(utterance);
+    for (const int first : {32000, 8000, 16000, 0, 39000}) {
+      utterance.start = first / 16000.0;
+      utterance.end = utterance.start + 0.5;
+      std::vector<float> part;
+      recording.read(utterance, 16000,
+                     [&](auto block) { part.insert(part.end(), block.begin(), block.end()); });
+      EXPECT_LT(largest_gap(part, std::span(whole).subspan(first, 8000)), 0.1)
+          << first << " " << std::hex << format;
+    }
+  }
+}
+
+TEST_F(Audio, ASegmentMayOvershootALittleButNotLieOutside) {
+  Utterance utterance = in_format(kPlainWav);
+  utterance.start = 2;
+  utterance.end = 3.2;
+  EXPECT_EQ(probe_audio(utterance).seconds, 1);
+  EXPECT_EQ(probe_audio(utterance).recording_seconds, 3);
+  utterance.end = 4;
+  EXPECT_THAT(failure_of(utterance), names(utterance, "from 2 to 4 s does not lie within"));
+  utterance.start = 3.1;
+  utterance.end = 3.2;
+  EXPECT_THAT(failure_of(utterance), names(utterance, "does not lie within"));
+}
+
+TEST_F(Audio, ResamplingKeepsTheLengthAndAddsNoDelay) {
+  for (const int rate : {8000, 22050, 44100, 48000}) {
+    const std::vector<float> samples =
+        read_audio(write_sound(folder / "a.wav", chirp(3 * rate, rate), rate), 16000);
+    ASSERT_EQ(samples.size(), signal.size());
+    // The noises differ by up to 600; a shift of one sample would make gaps of 1000.
+    EXPECT_LT(largest_gap(std::span(samples).first(47900), std::span(signal).first(47900)), 700) << rate;
+  }
+}
+
+TEST_F(Audio, ACommandStandsForItsOutput) {
+  Utterance utterance{.audio = "cat " + shell_quoted(in_format(kFlac).audio), .audio_is_command = true};
+  EXPECT_EQ(largest_gap(read_audio(utterance, 16000), signal), 0);
+  utterance.audio += "; exit 3";
+  EXPECT_THAT(failure_of(utterance), names(utterance, "failed with status 3"));
+  utterance.audio = "true";
+  EXPECT_THAT(failure_of(utterance), names(utterance, "printed nothing"));
+}
+
+TEST_F(Audio, ADamagedHeaderGivesAnErrorOrFiniteSamples) {
+  Random random(7);
+  for (const int format : {kPlainWav, kSphere, kAiff, kFlac}) {
+    const std::string clean = read_file(write_sound(folder / "a", chirp(2000), 16000, format).audio);
+    for (int trial = 0; trial < 50; ++trial) {
+      std::string bytes = clean;
+      bytes[random.below(format == kSphere ? 200 : 60)] = static_cast<char>(random.bits());
+      const Utterance utterance = from_bytes(bytes);
+      std::vector<float> samples;
+      const std::string failure = error_from([&] { samples = read_audio(utterance, 16000); });
+      EXPECT_THAT(failure, testing::AnyOf("(no error)", StartsWith(utterance.audio)));
+      EXPECT_EQ(largest_gap(samples, samples), 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gaussmith::test
