@@ -1,1 +1,3 @@
-gaussmith_folder(formats USES am LIBRARIES nlohmann_json::nlohmann_json)
+find_library(openfst fst REQUIRED)
+
+gaussmith_folder(formats USES am LIBRARIES ${openfst} nlohmann_json::nlohmann_json)

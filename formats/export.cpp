@@ -1,10 +1,20 @@
 #include "formats/export.h"
 
+#include <filesystem>
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/files.h"
 
 namespace gaussmith {
+
+void write_export(const Export& result, const std::string& folder) {
+  const std::filesystem::path root = folder;
+  for (const auto& [name, bytes] : result.files) write_file(root / name, bytes);
+  for (const std::string& name : result.superseded) {
+    if (!result.files.contains(name)) std::filesystem::remove(root / name);
+  }
+}
 
 void refuse_export(std::string_view decoder, std::string_view reason, std::string_view recipe) {
   throw Error("{} cannot use this model: {}; train one with --recipe {}", decoder, reason, recipe);
@@ -26,6 +36,7 @@ std::vector<std::string> portable_names(const std::vector<std::string>& names, s
 
 void add_name_map(Export& result, const std::string& path, const std::vector<std::string>& names,
                   const std::vector<std::string>& exported) {
+  result.superseded.push_back(path);
   if (names == exported) return;
   std::string& lines = result.files[path];
   for (size_t index = 0; index < names.size(); ++index) lines += names[index] + '\t' + exported[index] + '\n';

@@ -16,7 +16,12 @@ namespace gaussmith {
 struct Export {
   std::map<std::string, std::string> files;  ///< Bytes, by path within the folder.
   std::string command;                       ///< Shell lines that decode with the files.
+  /// Files that only some models have. One left by an earlier export would mislead the decoder.
+  std::vector<std::string> superseded;
 };
+
+/// Writes the files, and removes the superseded ones that are not among them.
+void write_export(const Export& result, const std::string& folder);
 
 /// Throws the Error for a model that `decoder` cannot use, with the reason and the recipe to train instead.
 [[noreturn]] void refuse_export(std::string_view decoder, std::string_view reason, std::string_view recipe);

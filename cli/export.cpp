@@ -1,0 +1,52 @@
+#include <nlohmann/json.hpp>
+
+#include "am/model_file.h"
+#include "base/error.h"
+#include "base/progress.h"
+#include "cli/command.h"
+#include "decoder/options.h"
+#include "formats/kaldi_export.h"
+
+namespace gaussmith {
+namespace {
+
+Export export_to(const std::string& target, const Model& model, const std::string& folder) {
+  if (target == "kaldi") return export_kaldi(model, folder, DecodingOptions().language_weight);
+  throw Error("no export to {}", target);
+}
+
+class ExportCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required("MODEL", model_, "A trained model's folder or file");
+    arguments.choice("--to", target_, {"kaldi", "sphinx", "htk"}, "Whose decoder will read it");
+    arguments.required("-o,--output", folder_, "The folder to write");
+  }
+
+  int run(const CommonFlags& flags) override {
+    if (folder_.empty()) throw UsageError("-o needs the name of a folder");
+    const Export result = export_to(target_, load_model(model_), folder_);
+    write_export(result, folder_);
+    if (flags.json) {
+      nlohmann::ordered_json summary{{"target", target_}, {"folder", folder_}, {"command", result.command}};
+      for (const auto& [name, bytes] : result.files) summary["files"].push_back(name);
+      fmt::print("{}\n", summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+    } else {
+      note("Wrote {} files to {}. To decode with them:", result.files.size(), folder_);
+      fmt::print("{}{}", result.command, result.command.ends_with('\n') ? "" : "\n");
+    }
+    return 0;
+  }
+
+ private:
+  std::string model_;
+  std::string target_;
+  std::string folder_;
+};
+
+const bool kExportRegistered =
+    register_command({50, "export", "Write a model for Kaldi, PocketSphinx or HTK",
+                      "gaussmith export model --to kaldi -o exp/gaussmith", std::make_shared<ExportCommand>()});
+
+}  // namespace
+}  // namespace gaussmith

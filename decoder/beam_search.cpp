@@ -1,0 +1,196 @@
+#include "decoder/beam_search.h"
+
+#include <algorithm>
+
+namespace gaussmith {
+namespace {
+
+constexpr size_t kTracesBeforeSweep = 1 << 16;
+constexpr float kBeamRecovery = 1.05F;  // How fast a narrowed beam widens again, a frame.
+
+}  // namespace
+
+BeamSearch::BeamSearch(const DecodingTask& task)
+    : task_(task), graph_(task), states_(task.model.tree.states_per_phone) {}
+
+void BeamSearch::begin() {
+  while (!active_.empty()) deactivate(active_.size() - 1);
+  traces_ = {{0, DecodingGraph::kNone, task_.language.start}};
+  most_traces_ = kTracesBeforeSweep;
+  exits_ = {{DecodingGraph::kStart, {0, 0}}};
+  best_ = 0;
+  offset_ = 0;
+  beam_ = static_cast<float>(task_.options.beam);
+}
+
+void BeamSearch::advance(std::span<const float> likelihoods) {
+  ++frame_;
+  likelihoods_ = likelihoods;
+  likeliest_ = std::ranges::max(likelihoods);
+  const float shift = best_;
+  offset_ += shift;
+  advance_phones();
+  for (const Exit& exit : exits_) follow(exit.junction, {exit.token.score - shift, exit.token.trace});
+  narrow_beam();
+  if (traces_.size() > most_traces_) forget_dead_traces();
+  collect_exits();
+}
+
+void BeamSearch::advance_phones() {
+  const float shift = best_;
+  const float* likelihoods = likelihoods_.data();
+  float frame_best = kImpossible;
+  for (size_t slot = 0; slot < active_.size(); ++slot) {
+    const PhoneHmms::State* state = graph_.hmms().states(active_[slot].hmm);
+    Token* token = tokens_of(slot);
+    Token arriving;
+    float best = kImpossible;
+    for (const Token* last = token + states_; token != last; ++token, ++state) {
+      const Token old = *token;
+      const float staying = old.score + state->stay;
+      // A mask, because a branch here is mispredicted half the time.
+      const int arrives = -static_cast<int>(arriving.score > staying);
+      token->trace = (arriving.trace & arrives) | (old.trace & ~arrives);
+      token->score = std::max(staying, arriving.score) - shift + likelihoods[state->mixture];
+      best = std::max(best, token->score);
+      arriving = {old.score + state->leave, old.trace};
+    }
+    active_[slot].best = best;
+    frame_best = std::max(frame_best, best);
+  }
+  best_ = frame_best;
+}
+
+void BeamSearch::follow(int junction_number, Token token) {
+  const DecodingGraph::Junction junction = graph_.visit(junction_number);
+  if (junction.finished_word != DecodingGraph::kNone) {
+    traces_.push_back({token.trace, junction.finished_word, junction.history});
+    token.trace = static_cast<int>(traces_.size()) - 1;
+  }
+  for (int number = junction.first_arc; number < junction.last_arc; ++number) {
+    const DecodingGraph::Arc arc = graph_.arc(number);
+    float score = token.score + arc.weight;
+    if (score + likeliest_ < best_ - beam_) break;
+    if (arc.mixture != DecodingGraph::kNone) {
+      score += likelihoods_[arc.mixture];
+      if (score < best_ - beam_) continue;
+    }
+    if (arc.word != DecodingGraph::kNone &&
+        backed_off_past(arc.word, traces_[token.trace].history, junction.history)) {
+      continue;
+    }
+    if (arc.mixture != DecodingGraph::kNone) {
+      enter(arc.target, {score, token.trace});
+      continue;
+    }
+    if (arc.target >= visits_.size()) visits_.resize(graph_.junctions());
+    Visit& visit = visits_[arc.target];
+    if (visit.frame == frame_ && visit.score >= score) continue;
+    visit = {frame_, score};
+    follow(arc.target, {score, token.trace});
+  }
+}
+
+// A path may back off only for a word that its longer histories do not list.
+bool BeamSearch::backed_off_past(int word, int history, int tree_history) const {
+  for (; history != tree_history; history = task_.language.histories[history].shorter) {
+    if (task_.language.find(history, word) != nullptr) return true;
+  }
+  return false;
+}
+
+void BeamSearch::enter(int node, Token token) {
+  if (node >= slot_of_.size()) slot_of_.resize(graph_.nodes(), -1);
+  int& slot = slot_of_[node];
+  if (slot < 0) {
+    slot = static_cast<int>(active_.size());
+    active_.push_back({node, graph_.node(node).hmm, graph_.node(node).junction, kImpossible});
+    for (int state = 0; state < states_; ++state) tokens_.emplace_back();
+  }
+  Token& first = *tokens_of(slot);
+  if (token.score <= first.score) return;
+  first = token;
+  active_[slot].best = std::max(active_[slot].best, token.score);
+  best_ = std::max(best_, token.score);
+}
+
+void BeamSearch::deactivate(size_t slot) {
+  slot_of_[active_.back().node] = static_cast<int>(slot);
+  slot_of_[active_[slot].node] = -1;
+  active_[slot] = active_.back();
+  active_.pop_back();
+  for (int state = states_ - 1; state >= 0; --state) {
+    tokens_of(slot)[state] = tokens_.back();
+    tokens_.pop_back();
+  }
+}
+
+void BeamSearch::narrow_beam() {
+  const size_t most = task_.options.most_active;
+  beam_ = std::min(beam_ * kBeamRecovery + 1, static_cast<float>(task_.options.beam));
+  if (active_.size() <= most) return;
+  phone_scores_.clear();
+  for (const ActivePhone& phone : active_) phone_scores_.push_back(phone.best);
+  std::ranges::nth_element(phone_scores_, phone_scores_.begin() + task_.options.most_active, std::greater());
+  beam_ = std::min(beam_, best_ - phone_scores_[most]);
+}
+
+// Also drops the phones that have fallen out of the beam.
+void BeamSearch::collect_exits() {
+  const float least = best_ - beam_;
+  exits_.clear();
+  for (size_t slot = active_.size(); slot-- > 0;) {
+    const ActivePhone& phone = active_[slot];
+    const Token last = tokens_of(slot)[states_ - 1];
+    if (last.score >= least) {
+      const float leave = graph_.hmms().states(phone.hmm)[states_ - 1].leave;
+      exits_.push_back({phone.junction, {last.score + leave, last.trace}});
+    } else if (phone.best < least) {
+      deactivate(slot);
+    }
+  }
+}
+
+void BeamSearch::forget_dead_traces() {
+  constexpr int kDead = -1;
+  std::vector<int> renumbered(traces_.size(), kDead);
+  renumbered[0] = 0;
+  for (const Token& token : tokens_) {
+    for (int trace = token.trace; renumbered[trace] == kDead; trace = traces_[trace].previous) {
+      renumbered[trace] = trace;
+    }
+  }
+  int kept = 0;
+  for (size_t trace = 0; trace < traces_.size(); ++trace) {
+    if (renumbered[trace] == kDead) continue;
+    renumbered[trace] = kept;
+    traces_[kept] = traces_[trace];
+    traces_[kept].previous = renumbered[traces_[kept].previous];
+    ++kept;
+  }
+  traces_.resize(kept);
+  for (Token& token : tokens_) token.trace = renumbered[token.trace];
+  most_traces_ = 2 * traces_.size() + kTracesBeforeSweep;
+}
+
+Hypothesis BeamSearch::finish() {
+  Token best;
+  int last_word = DecodingGraph::kNone;
+  for (const Exit& exit : exits_) {
+    const DecodingGraph::Junction junction = graph_.visit(exit.junction);
+    if (exit.token.score + junction.end <= best.score) continue;
+    best = {exit.token.score + junction.end, exit.token.trace};
+    last_word = junction.finished_word;
+  }
+  Hypothesis hypothesis{.complete = best.score != kImpossible};
+  if (!hypothesis.complete && !tokens_.empty()) best = std::ranges::max(tokens_, {}, &Token::score);
+  hypothesis.score = offset_ + best.score;
+  if (last_word != DecodingGraph::kNone) hypothesis.words.push_back(last_word);
+  for (int trace = best.trace; trace != 0; trace = traces_[trace].previous) {
+    hypothesis.words.push_back(traces_[trace].word);
+  }
+  std::ranges::reverse(hypothesis.words);
+  return hypothesis;
+}
+
+}  // namespace gaussmith

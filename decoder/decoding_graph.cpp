@@ -1,0 +1,167 @@
+#include "decoder/decoding_graph.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gaussmith {
+namespace {
+
+// The share of the next word's weight that is paid on entering a word's last phone.
+constexpr float kNextWordLookAhead = 0.5F;
+
+}  // namespace
+
+size_t DecodingGraph::PlaceHash::operator()(const Place& place) const {
+  auto hash = static_cast<uint64_t>(place.kind);
+  for (const int field : {place.history, place.left, place.depth, place.item, place.extent}) {
+    hash = hash * 0x9e3779b97f4a7c15 + field;
+  }
+  return hash;
+}
+
+DecodingGraph::DecodingGraph(const DecodingTask& task)
+    : task_(task), hmms_(task.model), all_phones_(task.model.lexicon.phones.size()) {
+  std::iota(all_phones_.begin(), all_phones_.end(), 0);
+  junction_at({Place::Kind::kBeginning, task.language.start});
+}
+
+int DecodingGraph::junction_at(const Place& place) {
+  if (const auto found = junction_numbers_.find(place); found != junction_numbers_.end()) return found->second;
+  const float paid = look_ahead(place);
+  paid_ahead_.push_back(paid);
+  places_.push_back(place);
+  junctions_.push_back(
+      {place.history, place.kind == Place::Kind::kWordEnd ? task_.choices.spoken(place.item).word : kNone});
+  return junction_numbers_[place] = static_cast<int>(junctions_.size()) - 1;
+}
+
+int DecodingGraph::node_of(int hmm, int junction) {
+  const auto [entry, is_new] = node_numbers_.try_emplace(static_cast<uint64_t>(hmm) << 32 | junction, nodes_.size());
+  if (is_new) nodes_.push_back({hmm, junction});
+  return entry->second;
+}
+
+float DecodingGraph::look_ahead(const Place& place) {
+  float best = kImpossible;
+  if (place.kind == Place::Kind::kTree) {
+    for (int choice = place.item; choice < place.extent; ++choice) {
+      best = std::max(best, task_.choices[choice].weight);
+    }
+    return best;
+  }
+  if (place.kind != Place::Kind::kWordEnd) return 0;
+  const Ways ways = ways_from(place);
+  for (const Link& link : ways.links) {
+    const int junction = junction_at(link.place);
+    best = std::max(best, link.weight + paid_ahead_[junction]);
+  }
+  return kNextWordLookAhead * best;
+}
+
+void DecodingGraph::expand(int junction) {
+  const Ways ways = ways_from(Place(places_[junction]));
+  const float paid = paid_ahead_[junction];
+  const int first_arc = static_cast<int>(arcs_.size());
+  for (const Link& link : ways.links) {
+    const int next = junction_at(link.place);
+    const float weight = link.weight + paid_ahead_[next] - paid;
+    if (weight == kImpossible) continue;
+    arcs_.push_back(link.hmm == kNone
+                        ? Arc{weight, next, kNone, link.word}
+                        : Arc{weight, node_of(link.hmm, next), hmms_.states(link.hmm)->mixture, link.word});
+  }
+  std::ranges::stable_sort(arcs_.begin() + first_arc, arcs_.end(), std::greater(), &Arc::weight);
+  junctions_[junction].end = ways.end - paid;
+  junctions_[junction].first_arc = first_arc;
+  junctions_[junction].last_arc = static_cast<int>(arcs_.size());
+}
+
+DecodingGraph::Ways DecodingGraph::ways_from(const Place& place) {
+  if (place.kind == Place::Kind::kTree) return ways_in_tree(place);
+  if (place.kind == Place::Kind::kTail) return ways_in_tail(place);
+  if (place.kind == Place::Kind::kWordEnd) {
+    const Pronunciation& pronunciation = *task_.choices.spoken(place.item).pronunciation;
+    return ways_between_words(place.history, pronunciation.phones.back(), endings_at(place)[place.extent].rights,
+                              pronunciation.pause_probability);
+  }
+  const float pause = place.kind == Place::Kind::kBeginning ? task_.model.leading_pause_probability : 0;
+  return ways_between_words(place.history, kSilencePhone, all_phones_, pause);
+}
+
+DecodingGraph::Ways DecodingGraph::ways_in_tree(const Place& place) {
+  const WordChoices& choices = task_.choices;
+  const int centre = choices.phone(choices[place.item], place.depth);
+  const int deeper = place.depth + 1;
+  Ways ways;
+  for (int begin = place.item, end = 0; begin < place.extent; begin = end) {
+    const WordChoices::Choice& choice = choices[begin];
+    const int word = choices.spoken(choice.spoken).word;
+    const int right = choices.phone(choice, deeper);
+    if (right < 0) {
+      end = begin + 1;
+      const Place tail{Place::Kind::kTail, choice.next_history, place.left, place.depth, choice.spoken};
+      ways.links.push_back({tail, choice.weight, kNone, word});
+      continue;
+    }
+    end = choices.narrow({begin, place.extent}, deeper, right).end;
+    const int hmm = hmms_.number({place.left, centre, right, word_position(place.depth, deeper + 1)});
+    if (end == begin + 1) {
+      const Place tail{Place::Kind::kTail, choice.next_history, centre, deeper, choice.spoken};
+      ways.links.push_back({tail, choice.weight, hmm, word});
+    } else {
+      ways.links.push_back({{Place::Kind::kTree, place.history, centre, deeper, begin, end}, 0, hmm});
+    }
+  }
+  return ways;
+}
+
+DecodingGraph::Ways DecodingGraph::ways_in_tail(const Place& place) {
+  const std::vector<int>& phones = task_.choices.spoken(place.item).pronunciation->phones;
+  const int centre = phones[place.depth];
+  if (place.depth + 1 < phones.size()) {
+    const Triphone triphone{place.left, centre, phones[place.depth + 1], word_position(place.depth, phones.size())};
+    const Place next{Place::Kind::kTail, place.history, centre, place.depth + 1, place.item};
+    return {{{next, 0, hmms_.number(triphone)}}};
+  }
+  Ways ways;
+  Place next = place;
+  next.kind = Place::Kind::kWordEnd;
+  for (const PhoneHmms::Ending& ending : endings_at(place)) {
+    ways.links.push_back({next, 0, ending.hmm});
+    ++next.extent;
+  }
+  return ways;
+}
+
+const std::vector<PhoneHmms::Ending>& DecodingGraph::endings_at(const Place& place) {
+  const std::vector<int>& phones = task_.choices.spoken(place.item).pronunciation->phones;
+  return hmms_.endings(place.left, phones.back(), word_position(place.depth, phones.size()));
+}
+
+DecodingGraph::Ways DecodingGraph::ways_between_words(int history, int left, const std::vector<int>& rights,
+                                                      float pause_probability) {
+  const LanguageModel& language = task_.language;
+  const auto scale = static_cast<float>(task_.options.language_weight);
+  const float no_pause = std::log1p(-pause_probability);
+  Ways ways;
+  if (rights.front() == kSilencePhone) {
+    ways.end = scale * (no_pause + language.follow(history, kSentenceEnd).log_probability);
+    if (pause_probability > 0) {
+      const int silence = hmms_.number({kSilencePhone, kSilencePhone, kSilencePhone, WordPosition::kSingle});
+      ways.links.push_back({{Place::Kind::kPause, history}, scale * std::log(pause_probability), silence});
+    }
+  }
+  const int neighbour = task_.model.has_context() ? as_neighbour(left) : kSilencePhone;
+  for (float logarithm = no_pause; history >= 0; history = language.histories[history].shorter) {
+    for (const int right : rights) {
+      const auto [begin, end] = task_.choices.narrow(task_.choices.after(history), 0, right);
+      if (begin == end) continue;
+      ways.links.push_back({{Place::Kind::kTree, history, neighbour, 0, begin, end}, scale * logarithm});
+    }
+    logarithm += language.histories[history].back_off;
+  }
+  return ways;
+}
+
+}  // namespace gaussmith

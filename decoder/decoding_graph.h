@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "decoder/phone_hmms.h"
+#include "decoder/word_choices.h"
+#include "kernels/search.h"
+
+namespace gaussmith {
+
+/// What all the searches of one pass share.
+struct DecodingTask {
+  DecodingTask(const Model& acoustic, const LanguageModel& grammar, const DecodingOptions& settings)
+      : model(acoustic), language(grammar), options(settings), choices(model.lexicon, language, options) {}
+
+  const Model& model;
+  const LanguageModel& language;
+  DecodingOptions options;
+  WordChoices choices;
+};
+
+/// Every sentence as a network of phones, built only as far as a search goes into it.
+///
+/// Each history of the language model has a prefix tree of the words that it lists. A path that backs off
+/// enters the tree of a shorter history, which many paths share. Once its word is certain it leaves the tree
+/// for a tail that all histories share, whose last phone comes in one form for each kind of right neighbour.
+/// Weights are moved toward the start, so that a path pays for its word before the word is certain.
+class DecodingGraph {
+ public:
+  static constexpr int kNone = -1;
+  static constexpr int kStart = 0;  ///< A junction.
+
+  /// A phone at one place in the network.
+  struct Node {
+    int hmm;
+    int junction;  ///< Where it leads.
+  };
+  struct Arc {
+    float weight;
+    int target;   ///< A node, or a junction if there is no mixture.
+    int mixture;  ///< Of the node's first state.
+    int word;     ///< The word that becomes certain here, if one does.
+  };
+  /// A point between phones.
+  struct Junction {
+    int history;
+    int finished_word = kNone;
+    float end = kImpossible;  ///< The weight of ending the utterance here.
+    int first_arc = kNone;    ///< Arcs come heaviest first.
+    int last_arc = kNone;     ///< One past the last.
+  };
+
+  explicit DecodingGraph(const DecodingTask& task);
+
+  const PhoneHmms& hmms() const { return hmms_; }
+  size_t nodes() const { return nodes_.size(); }
+  size_t junctions() const { return junctions_.size(); }
+  Node node(int number) const { return nodes_[number]; }
+  Arc arc(int number) const { return arcs_[number]; }
+
+  /// Builds the junction's arcs on the first visit.
+  Junction visit(int junction) {
+    if (junctions_[junction].first_arc == kNone) expand(junction);
+    return junctions_[junction];
+  }
+
+ private:
+  /// What a junction stands for.
+  struct Place {
+    enum class Kind : uint8_t { kBeginning, kPause, kTree, kTail, kWordEnd };
+
+    Kind kind;
+    int history;     ///< In a tree, the one before the word; elsewhere the one after it.
+    int left = 0;    ///< The phone before that at `depth`.
+    int depth = 0;   ///< Within the word, of the phone that comes next; at a word's end, of its last.
+    int item = 0;    ///< In a tree, the first choice; elsewhere the word's pronunciation.
+    int extent = 0;  ///< In a tree, one past the last choice; at a word's end, which ending.
+
+    bool operator==(const Place&) const = default;
+  };
+  struct PlaceHash {
+    size_t operator()(const Place& place) const;
+  };
+  /// An arc with its weight not yet moved.
+  struct Link {
+    Place place;
+    float weight = 0;
+    int hmm = kNone;
+    int word = kNone;
+  };
+  struct Ways {
+    std::vector<Link> links;
+    float end = kImpossible;
+  };
+
+  int junction_at(const Place& place);
+  int node_of(int hmm, int junction);
+  void expand(int junction);
+  float look_ahead(const Place& place);
+
+  Ways ways_from(const Place& place);
+  Ways ways_in_tree(const Place& place);
+  Ways ways_in_tail(const Place& place);
+  Ways ways_between_words(int history, int left, const std::vector<int>& rights, float pause_probability);
+  const std::vector<PhoneHmms::Ending>& endings_at(const Place& place);
+
+  const DecodingTask& task_;
+  PhoneHmms hmms_;
+  std::vector<int> all_phones_;
+  std::vector<Node> nodes_;
+  std::vector<Arc> arcs_;
+  std::vector<Junction> junctions_;
+  std::vector<Place> places_;      ///< By junction.
+  std::vector<float> paid_ahead_;  ///< By junction: weight that was moved to before it.
+  std::unordered_map<Place, int, PlaceHash> junction_numbers_;
+  std::unordered_map<uint64_t, int> node_numbers_;
+};
+
+}  // namespace gaussmith

@@ -1,0 +1,100 @@
+#include "decoder/recognition.h"
+
+#include <memory>
+#include <mutex>
+#include <numeric>
+
+#include "base/parallel.h"
+#include "base/profile.h"
+#include "base/progress.h"
+#include "decoder/beam_search.h"
+
+namespace gaussmith {
+namespace {
+
+constexpr int kFramesScoredAtOnce = 128;
+constexpr size_t kLargestKeptGraph = 2'000'000;  // In nodes, which take about 200 bytes each.
+
+/// Lends searches to threads, so that an utterance finds the graph that earlier ones built.
+class SearchPool {
+ public:
+  explicit SearchPool(const DecodingTask& task) : task_(task) {}
+
+  std::unique_ptr<BeamSearch> take() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return std::make_unique<BeamSearch>(task_);
+    std::unique_ptr<BeamSearch> search = std::move(idle_.back());
+    idle_.pop_back();
+    return search;
+  }
+
+  void give_back(std::unique_ptr<BeamSearch> search) {
+    if (search->graph_size() > kLargestKeptGraph) return;
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(search));
+  }
+
+ private:
+  const DecodingTask& task_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<BeamSearch>> idle_;
+};
+
+struct DecodingPass {
+  std::string label;
+  const Scorer& scorer;
+  const Features& features;
+  const std::vector<int>& utterances;
+};
+
+void decode_pass(const DecodingPass& pass, SearchPool& pool, std::vector<Transcript>& transcripts) {
+  const Timed timed("decoding");
+  const FrameLayout& layout = pass.features.layout();
+  int64_t all_frames = 0;
+  for (const int utterance : pass.utterances) all_frames += layout.frames_of(utterance);
+  Progress progress(pass.label, all_frames);
+  parallel_for(std::ssize(pass.utterances), [&](int64_t index) {
+    const int utterance = pass.utterances[index];
+    const int frames = layout.frames_of(utterance);
+    std::unique_ptr<BeamSearch> search = pool.take();
+    search->begin();
+    for (int first = 0; first < frames; first += kFramesScoredAtOnce) {
+      const int count = std::min(kFramesScoredAtOnce, frames - first);
+      const Matrix likelihoods = pass.scorer.score(pass.features, {utterance, first}, count);
+      for (int frame = 0; frame < count; ++frame) search->advance(likelihoods.row(frame));
+      progress.advance(count);
+    }
+    transcripts[utterance] = search->finish().words;
+    pool.give_back(std::move(search));
+  });
+}
+
+}  // namespace
+
+std::vector<Transcript> recognise(const Model& model, const Speech& speech, const LanguageModel& language,
+                                  const DecodingOptions& options) {
+  const DecodingTask task(model, language, options);
+  SearchPool pool(task);
+  std::vector<Transcript> transcripts(speech.utterances());
+  std::vector<int> utterances(speech.utterances());
+  std::iota(utterances.begin(), utterances.end(), 0);
+  decode_pass({"decoding", *speech.backend.scorer(model.speaker_independent()), *model_features(model, speech),
+               utterances},
+              pool, transcripts);
+
+  if (model.unadapted) {
+    const AlignedSpeech adapted = align_speech(model, speech, transcripts);
+    std::erase_if(utterances, [&](int utterance) {
+      return adapted.transforms.empty() || adapted.transforms[speech.speaker_of[utterance]].empty();
+    });
+    decode_pass({"decoding adapted speech", *speech.backend.scorer(model.mixtures), *adapted.features, utterances},
+                pool, transcripts);
+  }
+
+  for (Transcript& words : transcripts) {
+    std::erase_if(words, [&](int word) { return !is_spoken(model.lexicon.words[word]); });
+  }
+  return transcripts;
+}
+
+}  // namespace gaussmith

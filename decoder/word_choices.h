@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "base/lexicon.h"
+#include "decoder/language_model.h"
+#include "decoder/options.h"
+
+namespace gaussmith {
+
+/// For each history of a language model, the pronunciations of the words that it lists, sorted by their
+/// phones. Those that begin alike are then a range, which serves as a node of the history's prefix tree.
+class WordChoices {
+ public:
+  struct Spoken {
+    int word;
+    const Pronunciation* pronunciation;
+  };
+  struct Choice {
+    int spoken;
+    float weight;  ///< Of the word and its pronunciation, as DecodingOptions scales them.
+    int next_history;
+  };
+  struct Range {
+    int begin;
+    int end;
+  };
+
+  WordChoices(const Lexicon& lexicon, const LanguageModel& language, const DecodingOptions& options);
+
+  const Choice& operator[](int choice) const { return choices_[choice]; }
+  const Spoken& spoken(int number) const { return spoken_[number]; }
+  /// -1 beyond the last phone.
+  int phone(const Choice& choice, int depth) const {
+    const std::vector<int>& phones = spoken_[choice.spoken].pronunciation->phones;
+    return depth < phones.size() ? phones[depth] : -1;
+  }
+
+  Range after(int history) const { return {starts_[history], starts_[history + 1]}; }
+  /// Those of a range that have `wanted` at `depth`. The range's choices agree on all phones before that.
+  Range narrow(Range range, int depth, int wanted) const;
+
+ private:
+  std::vector<Spoken> spoken_;
+  std::vector<Choice> choices_;
+  std::vector<int> starts_{0};
+};
+
+}  // namespace gaussmith

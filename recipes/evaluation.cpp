@@ -1,0 +1,81 @@
+#include "recipes/evaluation.h"
+
+#include "base/progress.h"
+#include "corpora/read_corpus.h"
+#include "corpora/word_finder.h"
+#include "decoder/arpa.h"
+#include "decoder/recognition.h"
+#include "frontend/extraction.h"
+
+namespace gaussmith {
+namespace {
+
+LanguageModel language_model_for(const Lexicon& lexicon, const WordFinder& finder, const std::string& path,
+                                 std::vector<Problem>& problems) {
+  if (path.empty()) return word_loop(lexicon);
+  ArpaFile file = read_arpa(path, [&](std::string_view spelling) { return finder.find(spelling); });
+  problems.insert(problems.end(), file.warnings.begin(), file.warnings.end());
+  return std::move(file.model);
+}
+
+/// Noises are left out, since the decoder never reports one.
+std::vector<std::string> transcribed_keys(const std::string& transcript, const Lexicon& lexicon,
+                                          const WordFinder& finder) {
+  std::vector<std::string> keys;
+  for (const Token& token : finder.tokenize(transcript)) {
+    if (token.noise) continue;
+    if (token.word == kUnknownWord) {
+      keys.push_back(token.key);
+    } else if (const Word& word = lexicon.words[token.word]; is_spoken(word)) {
+      keys.push_back(finder.key_of(word.spelling));
+    }
+  }
+  return keys;
+}
+
+[[noreturn]] void refuse_unusable(const Corpus& corpus, const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) warn("{}", problem.text());
+  throw Error("{}: no utterance can be decoded", corpus.path);
+}
+
+}  // namespace
+
+Evaluation evaluate(const Model& model, const std::string& corpus_path, const EvaluationOptions& options,
+                    Backend& backend) {
+  if (!model.has_phones()) throw Error("a model with no phones cannot recognise words; train one with another recipe");
+  Corpus corpus = read_corpus(
+      corpus_path, {.split = Split::kTest, .allow_commands = options.allow_commands, .needs_transcripts = false});
+  const WordFinder finder(model.lexicon);
+  Evaluation evaluation;
+  const LanguageModel language =
+      language_model_for(model.lexicon, finder, options.language_model, evaluation.problems);
+
+  const std::vector<AudioInfo> audio = survey_audio(corpus);
+  if (corpus.utterances.empty()) refuse_unusable(corpus, corpus.problems);
+  Cluster alone;
+  const Extraction extraction = extract_speech(corpus, audio, model.front_end, backend, alone);
+  for (const std::vector<Problem>* found : {&std::as_const(corpus.problems), &extraction.problems}) {
+    evaluation.problems.insert(evaluation.problems.end(), found->begin(), found->end());
+  }
+  if (extraction.speech.layout().frames() == 0) refuse_unusable(corpus, evaluation.problems);
+
+  const std::vector<Transcript> recognised = recognise(model, extraction.speech, language, options.decoding);
+  for (size_t index = 0; index < recognised.size(); ++index) {
+    if (extraction.frame_counts[index] == 0) continue;
+    const Utterance& utterance = corpus.utterances[index];
+    RecognisedUtterance& result = evaluation.utterances.emplace_back(RecognisedUtterance{utterance.id});
+    std::vector<std::string> keys;
+    for (const int word : recognised[index]) {
+      result.words.push_back(model.lexicon.words[word].spelling);
+      keys.push_back(finder.key_of(result.words.back()));
+    }
+    evaluation.seconds_of_audio += audio[index].seconds;
+    if (!utterance.transcript) continue;
+    if (!evaluation.errors) evaluation.errors.emplace();
+    evaluation.errors->add_utterance(transcribed_keys(*utterance.transcript, model.lexicon, finder), keys);
+  }
+  if (evaluation.errors && evaluation.errors->words == 0) evaluation.errors.reset();
+  return evaluation;
+}
+
+}  // namespace gaussmith
