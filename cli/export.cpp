@@ -5,14 +5,16 @@
 #include "base/progress.h"
 #include "cli/command.h"
 #include "decoder/options.h"
+#include "formats/htk_model.h"
 #include "formats/kaldi_export.h"
+#include "formats/sphinx_model.h"
 
 namespace gaussmith {
 namespace {
 
 Export export_to(const std::string& target, const Model& model, const std::string& folder) {
   if (target == "kaldi") return export_kaldi(model, folder, DecodingOptions().language_weight);
-  throw Error("no export to {}", target);
+  return target == "sphinx" ? export_sphinx(model, folder) : export_htk(model, folder);
 }
 
 class ExportCommand : public Command {
@@ -44,9 +46,9 @@ class ExportCommand : public Command {
   std::string folder_;
 };
 
-const bool kExportRegistered =
-    register_command({50, "export", "Write a model for Kaldi, PocketSphinx or HTK",
-                      "gaussmith export model --to kaldi -o exp/gaussmith", std::make_shared<ExportCommand>()});
+const bool kExportRegistered = register_command({50, "export", "Write a model for Kaldi, PocketSphinx or HTK",
+                                                 "gaussmith export model --to kaldi -o exp/gaussmith",
+                                                 std::make_shared<ExportCommand>()});
 
 }  // namespace
 }  // namespace gaussmith

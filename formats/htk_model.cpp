@@ -185,11 +185,15 @@ Export export_htk(const Model& model, const std::string& folder) {
   add_name_map(result, "phone_map.txt", model.lexicon.phones, phones);
   const auto path = [&](const char* name) { return shell_word(folder + '/' + name); };
   result.command = fmt::format(
-      "# FILES lists 16-bit mono WAV files of {5} Hz. With HTK and a word network from HBuild or HParse:\n"
-      "HVite -C {0} -H {1} -w NETWORK.slf -S FILES -i words.mlf -s 12 -t 300 {3} {2}\n"
-      "# With Julius:\n"
-      "julius -htkconf {0} -h {1} -hlist {2} -v {4} \\\n"
-      "  -nlr LM.arpa -iwspword -iwspentry '<s> [] SIL' -nostrip -input file -filelist FILES",
+      "# FILES lists 16-bit mono WAV files of {5} Hz. Set NETWORK to a word network for HTK,\n"
+      "# or LM to an ARPA language model for Julius.\n"
+      "if [ -n \"$NETWORK\" ]; then\n"
+      "  HVite -C {0} -H {1} -w \"$NETWORK\" -S \"$FILES\" -i words.mlf -s 12 -t 300 \\\n"
+      "    {3} {2}\n"
+      "else\n"
+      "  julius -htkconf {0} -h {1} -hlist {2} -v {4} \\\n"
+      "    -nlr \"$LM\" -iwspword -iwspentry '<s> [] SIL' -nostrip -input file -filelist \"$FILES\"\n"
+      "fi\n",
       path("config"), path("hmmdefs"), path("tiedlist"), path("dict"), path("julius.dict"),
       model.front_end.sample_rate);
   return result;

@@ -73,6 +73,12 @@ void write_separately(const Corpus& corpus, Backend& backend, const Features& fe
 
 }  // namespace
 
+bool is_single_recording(const Corpus& corpus) {
+  std::error_code error;
+  return corpus.utterances.size() == 1 &&
+         std::filesystem::equivalent(corpus.utterances[0].audio, corpus.path, error);
+}
+
 int write_features(const Corpus& corpus, const Speech& speech, const FrontEnd& front_end,
                    const FeatureOutput& output) {
   FeaturesHandle features = speech.cepstra;

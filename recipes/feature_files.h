@@ -19,6 +19,9 @@ struct FeatureOutput {
   bool deltas = false;
 };
 
+/// Whether the corpus was given as one audio file.
+bool is_single_recording(const Corpus& corpus);
+
 /// Writes the features of each utterance that has frames, and returns their dimension.
 int write_features(const Corpus& corpus, const Speech& speech, const FrontEnd& front_end,
                    const FeatureOutput& output);

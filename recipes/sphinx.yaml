@@ -1,0 +1,16 @@
+# Tied triphones that PocketSphinx can decode with.
+keep_monophones: true
+front_end:
+  style: sphinx
+  normalisation: utterance
+  frame_length_ms: 25.625
+  mel_bins: 25
+  low_hz: 130
+  high_hz: 6800
+  # PocketSphinx rounds 5000 / variance down to a whole number, which spoils liftered cepstra.
+  lifter: 0
+mono:
+  hours: 1.5
+  scale: 0.3
+triphone:
+  rounds: 6
