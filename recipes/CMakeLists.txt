@@ -5,3 +5,4 @@ file(GLOB built_in CONFIGURE_DEPENDS *.yaml)
 gaussmith_embed(gaussmith_recipes built_in_recipes.inc ${built_in})
 
 add_subdirectory(mpi)
+add_subdirectory(report)
