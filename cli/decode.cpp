@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "cli/command.h"
 #include "recipes/evaluation.h"
+#include "recipes/prepared_corpus.h"
 
 namespace gaussmith {
 namespace {
@@ -46,8 +47,9 @@ class Decode : public Command {
 
   int run(const CommonFlags& flags) override {
     options_.allow_commands = flags.allow_commands;
-    const Evaluation evaluation = evaluate(load_model(model_), corpus_, options_, *make_backend(flags.backend));
-    for (const Problem& problem : evaluation.problems) warn("{}", problem.text());
+    const Evaluation evaluation =
+        evaluate(load_model(model_), corpus_, options_, *make_backend(flags.backend));
+    warn_of(evaluation.problems);
     if (flags.json) {
       print_evaluation_as_json(evaluation);
     } else {
@@ -66,9 +68,9 @@ class Decode : public Command {
   EvaluationOptions options_;
 };
 
-const bool kDecodeRegistered =
-    register_command({20, "decode", "Recognise speech, and score it against its transcripts",
-                      "gaussmith decode model test-recordings --lm words.arpa.gz", std::make_shared<Decode>()});
+const bool kDecodeRegistered = register_command(
+    {20, "decode", "Recognise speech, and score it against its transcripts",
+     "gaussmith decode model test-recordings --lm words.arpa.gz", std::make_shared<Decode>()});
 
 }  // namespace
 }  // namespace gaussmith

@@ -1,11 +1,11 @@
 #include "recipes/evaluation.h"
 
-#include "base/progress.h"
 #include "corpora/read_corpus.h"
 #include "corpora/word_finder.h"
 #include "decoder/arpa.h"
 #include "decoder/recognition.h"
 #include "frontend/extraction.h"
+#include "recipes/prepared_corpus.h"
 
 namespace gaussmith {
 namespace {
@@ -19,22 +19,16 @@ LanguageModel language_model_for(const Lexicon& lexicon, const WordFinder& finde
 }
 
 /// Noises are left out, since the decoder never reports one.
-std::vector<std::string> transcribed_keys(const std::string& transcript, const Lexicon& lexicon,
-                                          const WordFinder& finder) {
+std::vector<std::string> transcribed_keys(const std::string& transcript, const WordFinder& finder) {
   std::vector<std::string> keys;
   for (const Token& token : finder.tokenize(transcript)) {
-    if (token.noise) continue;
-    if (token.word == kUnknownWord) {
-      keys.push_back(token.key);
-    } else if (const Word& word = lexicon.words[token.word]; is_spoken(word)) {
-      keys.push_back(finder.key_of(word.spelling));
-    }
+    if (!token.noise) keys.push_back(token.key);
   }
   return keys;
 }
 
 [[noreturn]] void refuse_unusable(const Corpus& corpus, const std::vector<Problem>& problems) {
-  for (const Problem& problem : problems) warn("{}", problem.text());
+  warn_of(problems);
   throw Error("{}: no utterance can be decoded", corpus.path);
 }
 
@@ -42,9 +36,11 @@ std::vector<std::string> transcribed_keys(const std::string& transcript, const L
 
 Evaluation evaluate(const Model& model, const std::string& corpus_path, const EvaluationOptions& options,
                     Backend& backend) {
-  if (!model.has_phones()) throw Error("a model with no phones cannot recognise words; train one with another recipe");
+  if (!model.has_phones())
+    throw Error("a model with no phones cannot recognise words; train one with another recipe");
   Corpus corpus = read_corpus(
-      corpus_path, {.split = Split::kTest, .allow_commands = options.allow_commands, .needs_transcripts = false});
+      corpus_path,
+      {.split = Split::kTest, .allow_commands = options.allow_commands, .needs_transcripts = false});
   const WordFinder finder(model.lexicon);
   Evaluation evaluation;
   const LanguageModel language =
@@ -72,7 +68,7 @@ Evaluation evaluate(const Model& model, const std::string& corpus_path, const Ev
     evaluation.seconds_of_audio += audio[index].seconds;
     if (!utterance.transcript) continue;
     if (!evaluation.errors) evaluation.errors.emplace();
-    evaluation.errors->add_utterance(transcribed_keys(*utterance.transcript, model.lexicon, finder), keys);
+    evaluation.errors->add_utterance(transcribed_keys(*utterance.transcript, finder), keys);
   }
   if (evaluation.errors && evaluation.errors->words == 0) evaluation.errors.reset();
   return evaluation;
