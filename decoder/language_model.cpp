@@ -49,7 +49,8 @@ float LanguageModelBuilder::backed_off(std::span<const int> words) const {
   for (; !words.empty(); words = words.subspan(1)) {
     const int prefix = find(words.first(words.size() - 1));
     if (prefix < 0) continue;
-    if (const int gram = find(prefix, words.back()); gram >= 0) return back_offs + grams_[gram].log_probability;
+    if (const int gram = find(prefix, words.back()); gram >= 0)
+      return back_offs + grams_[gram].log_probability;
     back_offs += grams_[prefix].back_off;
   }
   return kImpossible;
@@ -127,7 +128,7 @@ LanguageModel LanguageModelBuilder::finish() && {
   return model;
 }
 
-bool is_spoken(const Word& word) {
+bool has_speech(const Word& word) {
   return std::ranges::any_of(word.pronunciations, [](const Pronunciation& pronunciation) {
     return std::ranges::any_of(pronunciation.phones, is_speech);
   });
@@ -136,7 +137,7 @@ bool is_spoken(const Word& word) {
 LanguageModel word_loop(const Lexicon& lexicon) {
   std::vector<int> words{kSentenceEnd};
   for (int word = 0; word < lexicon.words.size(); ++word) {
-    if (is_spoken(lexicon.words[word])) words.push_back(word);
+    if (has_speech(lexicon.words[word])) words.push_back(word);
   }
   LanguageModelBuilder builder;
   for (const int word : words) builder.add(std::array{word}, -std::log(static_cast<float>(words.size())), 0);

@@ -35,8 +35,8 @@ struct LanguageModel {
   int start = kEmptyHistory;
 
   std::span<const Successor> successors_of(int history) const {
-    return std::span(successors).subspan(histories[history].begin,
-                                         histories[history].end - histories[history].begin);
+    return std::span(successors)
+        .subspan(histories[history].begin, histories[history].end - histories[history].begin);
   }
   /// The n-gram itself, or null.
   const Successor* find(int history, int word) const;
@@ -71,7 +71,7 @@ class LanguageModelBuilder {
 };
 
 /// Whether a word is spoken, as against standing for noise, silence or an unknown word.
-bool is_spoken(const Word& word);
+bool has_speech(const Word& word);
 
 /// Every spoken word, and the end of the sentence, is equally likely everywhere.
 LanguageModel word_loop(const Lexicon& lexicon);

@@ -78,8 +78,8 @@ std::vector<Transcript> recognise(const Model& model, const Speech& speech, cons
   std::vector<Transcript> transcripts(speech.utterances());
   std::vector<int> utterances(speech.utterances());
   std::iota(utterances.begin(), utterances.end(), 0);
-  decode_pass({"decoding", *speech.backend.scorer(model.speaker_independent()), *model_features(model, speech),
-               utterances},
+  decode_pass({"decoding", *speech.backend.scorer(model.speaker_independent()),
+               *model_features(model, speech), utterances},
               pool, transcripts);
 
   if (model.unadapted) {
@@ -87,12 +87,13 @@ std::vector<Transcript> recognise(const Model& model, const Speech& speech, cons
     std::erase_if(utterances, [&](int utterance) {
       return adapted.transforms.empty() || adapted.transforms[speech.speaker_of[utterance]].empty();
     });
-    decode_pass({"decoding adapted speech", *speech.backend.scorer(model.mixtures), *adapted.features, utterances},
-                pool, transcripts);
+    decode_pass(
+        {"decoding adapted speech", *speech.backend.scorer(model.mixtures), *adapted.features, utterances},
+        pool, transcripts);
   }
 
   for (Transcript& words : transcripts) {
-    std::erase_if(words, [&](int word) { return !is_spoken(model.lexicon.words[word]); });
+    std::erase_if(words, [&](int word) { return !has_speech(model.lexicon.words[word]); });
   }
   return transcripts;
 }
