@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "corpora/layouts.h"
 #include "corpora/read_textgrid.h"
@@ -152,9 +153,11 @@ void add_recording(const Namesakes& files, const Path& root, const CorpusOptions
 
 std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files,
                                    const CorpusOptions& options) {
-  if (std::ranges::none_of(files, [](const Path& file) { return audio_rank(file).has_value(); })) {
-    return std::nullopt;
+  std::set<Path> folders_with_audio;
+  for (const Path& file : files) {
+    if (audio_rank(file)) folders_with_audio.insert(file.parent_path());
   }
+  if (folders_with_audio.empty()) return std::nullopt;
   Corpus corpus{.layout = "folders"};
   for (const auto& [stem, group] : group_by_stem(files)) {
     if (!group.audio.empty()) {
@@ -162,6 +165,7 @@ std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files
       continue;
     }
     for (const auto& [extension, file] : group.transcripts) {
+      if (!folders_with_audio.contains(file.parent_path())) continue;
       // A .txt at the top is as likely a README or a lexicon as a transcript.
       if (extension == ".txt" && !file.lexically_relative(root).has_parent_path()) continue;
       const Location where{file};

@@ -13,6 +13,7 @@ namespace gaussmith {
 
 std::optional<Corpus> read_kaldi(const Path& path, const CorpusOptions& options);
 std::optional<Corpus> read_sphinx(const Path& path, const CorpusOptions& options);
+std::optional<Corpus> read_festival(const Path& path, const CorpusOptions& options);
 std::optional<Corpus> read_one_recording(const Path& path, const CorpusOptions& options);
 std::optional<Corpus> read_manifests(const Path& path, const CorpusOptions& options);
 
@@ -28,8 +29,6 @@ std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files
 
 /// Throws an Error unless the text is a channel's number, from 0.
 int channel_in(std::string_view text);
-/// An Error about `file` as a whole, or about one of its lines, as a problem at that place.
-Problem problem_from(const Error& error, const std::string& file);
 
 /// Names what is unnamed, moves what cannot be used to the problems, and sorts.
 void finish_corpus(Corpus& corpus, const CorpusOptions& options);

@@ -111,6 +111,23 @@ void check_entry(const LexiconEntry& entry, const std::string& path) {
   }
 }
 
+/// The Error has a line for each malformed entry, so that all can be mended at once.
+void finish_entries(std::vector<LexiconEntry>& entries, const std::string& path) {
+  constexpr int kMostFaults = 50;
+  const bool one_counts = one_is_probability(entries);
+  std::string faults;
+  for (int count = 0; LexiconEntry & entry : entries) {
+    try {
+      take_probabilities(entry, one_counts, path);
+      check_entry(entry, path);
+    } catch (const Error& error) {
+      faults.append(count > 0 ? "\n" : "").append(error.what());
+      if (++count == kMostFaults) break;
+    }
+  }
+  if (!faults.empty()) throw Error("{}", faults);
+}
+
 }  // namespace
 
 std::string_view without_variant(std::string_view word) {
@@ -129,11 +146,7 @@ std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::string
     LexiconEntry entry = split_entry(line, separator);
     if (!entries.empty() || !is_header(entry)) entries.push_back(std::move(entry));
   }
-  const bool one_counts = one_is_probability(entries);
-  for (LexiconEntry& entry : entries) {
-    take_probabilities(entry, one_counts, path);
-    check_entry(entry, path);
-  }
+  finish_entries(entries, path);
   const auto is_phrase = [](const LexiconEntry& entry) { return !split_first(entry.word).second.empty(); };
   if (const auto phrase = std::ranges::find_if(entries, is_phrase); phrase != entries.end()) {
     warn("{}:{}: entries of several words, such as {}, are not used", path, phrase->line,

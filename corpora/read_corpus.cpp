@@ -34,7 +34,7 @@ Corpus read_any_layout(const Path& path, const CorpusOptions& options) {
   if (std::error_code error; !std::filesystem::exists(path, error)) {
     throw Error("{}: cannot open: {}", path.string(), error ? error.message() : "No such file or directory");
   }
-  for (const auto reader : {read_kaldi, read_sphinx, read_one_recording}) {
+  for (const auto reader : {read_kaldi, read_sphinx, read_festival, read_one_recording}) {
     if (std::optional<Corpus> corpus = reader(path, options)) return std::move(*corpus);
   }
   if (is_folder(path)) return read_tree(path, options);
@@ -52,19 +52,6 @@ int channel_in(std::string_view text) {
     throw Error("the channel {} is not a number from 0", excerpt(text));
   }
   return channel;
-}
-
-Problem problem_from(const Error& error, const std::string& file) {
-  Problem problem{{file}};
-  std::string_view message = error.what();
-  if (message.starts_with(file + ":")) {
-    message.remove_prefix(file.size() + 1);
-    const char* end =
-        std::from_chars(message.data(), message.data() + message.size(), problem.where.line).ptr;
-    if (problem.where.line > 0) message.remove_prefix(end + 1 - message.data());
-  }
-  problem.message = trimmed(message);
-  return problem;
 }
 
 Corpus read_corpus(const std::string& path, const CorpusOptions& options) {

@@ -39,7 +39,7 @@ char table_separator(std::string_view text) {
 
 bool next_row(CsvReader& reader) {
   while (reader.next()) {
-    if (!reader.fields()[0].starts_with('#')) return true;
+    if (split_first(reader.fields()[0]).first != "#") return true;
   }
   return false;
 }
@@ -114,6 +114,38 @@ double value_in_cell(const CsvReader& reader, size_t column, const std::string& 
   throw Error("{}:{}: the value in column {} {}", path, reader.line(), column + 1, fault);
 }
 
+/// By column. A digit at the start is enough, so that numbers in a form that we do not read get an error.
+std::vector<bool> columns_with_figures(CsvReader reader) {
+  std::vector<bool> found(reader.fields().size());
+  for (size_t left = found.size(); left > 0 && !reader.fields().empty(); next_row(reader)) {
+    for (size_t column = 0; column < std::min(found.size(), reader.fields().size()); ++column) {
+      const std::string& cell = reader.fields()[column];
+      if (found[column] || !(number_in(cell) || cell.find_first_of("0123456789") == 0)) continue;
+      found[column] = true;
+      --left;
+    }
+  }
+  return found;
+}
+
+/// Leaves out the unnamed first column in which pandas and R put row names, and columns of labels.
+std::vector<size_t> columns_of_numbers(const CsvReader& first_row, const Cells& header,
+                                       const std::string& path) {
+  const Cells& cells = first_row.fields();
+  const std::vector<bool> numeric = columns_with_figures(first_row);
+  std::vector<size_t> columns;
+  for (size_t column = 0; column < cells.size(); ++column) {
+    if (column == 0 && header.size() == cells.size() && header[0].empty()) continue;
+    if (numeric[column]) {
+      columns.push_back(column);
+    } else if (!cells[column].empty()) {
+      warn("{}: column {} has no numbers, and is left out", path, column + 1);
+    }
+  }
+  if (columns.empty()) throw Error("{}: there are no rows of numbers", path);
+  return columns;
+}
+
 void append_block(std::vector<double>& block, Table& table) {
   if (block.empty()) return;
   const int columns = table.values.columns();
@@ -140,20 +172,17 @@ Table read_text_table(const std::string& path) {
     throw Error("{}:{}: {} columns are more than the limit of {}", path, first_line, width,
                 kMostTableColumns);
   }
-  // pandas and R leave the column of row names unnamed; a spreadsheet may start with empty columns.
-  size_t first_column = 0;
-  while (header.size() == width && header[first_column].empty()) ++first_column;
-
-  Table table{Matrix(0, static_cast<int>(width - first_column))};
+  const std::vector<size_t> columns = columns_of_numbers(reader, header, path);
+  Table table{Matrix(0, static_cast<int>(columns.size()))};
   std::vector<double> block;
   DecimalMarks marks;
   do {
     if (reader.fields() == header && count_numbers(header) == 0) continue;
-    if (reader.fields().size() != width) {
+    if (reader.fields().size() > width || reader.fields().size() <= columns.back()) {
       throw Error("{}:{}: the row has {} values, but line {} has {}", path, reader.line(),
                   reader.fields().size(), first_line, width);
     }
-    for (size_t column = first_column; column < width; ++column) {
+    for (const size_t column : columns) {
       block.push_back(value_in_cell(reader, column, path));
       marks.see(reader.fields()[column], reader.line());
     }

@@ -93,9 +93,23 @@ std::string read_text(const std::string& path, int64_t most_bytes) {
     const size_t start = at;
     if (step(text, at) > 0) continue;
     const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, start), '\n');
-    throw Error("{}:{}: not UTF-8 text; save the file as UTF-8", path, line);
+    throw Error("{}:{}: not UTF-8 text{}; save the file as UTF-8", path, line,
+                text[start] == 0 ? " (it has a NUL byte)" : "");
   }
   return text;
+}
+
+Problem problem_from(const Error& error, const std::string& file) {
+  Problem problem{{file}};
+  std::string_view message = error.what();
+  if (message.starts_with(file + ":")) {
+    message.remove_prefix(file.size() + 1);
+    const char* end =
+        std::from_chars(message.data(), message.data() + message.size(), problem.where.line).ptr;
+    if (problem.where.line > 0) message.remove_prefix(end + 1 - message.data());
+  }
+  problem.message = trimmed(message);
+  return problem;
 }
 
 std::vector<Line> lines_of(std::string_view text) {

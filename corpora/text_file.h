@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+
 namespace gaussmith {
 
 inline constexpr int64_t kMostTextBytes = int64_t{1} << 30;
@@ -14,6 +16,9 @@ inline constexpr int64_t kMostTextBytes = int64_t{1} << 30;
 /// A file, plain or gzipped, as UTF-8 with "\n" line ends. It must be UTF-8 unless a byte-order mark
 /// says otherwise. Throws an Error with file, line and cause.
 std::string read_text(const std::string& path, int64_t most_bytes = kMostTextBytes);
+
+/// An Error about `file` as a whole, or about one of its lines, as a problem at that place.
+Problem problem_from(const Error& error, const std::string& file);
 
 struct Line {
   std::string_view text;

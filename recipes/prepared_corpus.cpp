@@ -16,6 +16,9 @@
 namespace gaussmith {
 namespace {
 
+constexpr double kLongestPauses = 10;
+constexpr double kSlowestWordSeconds = 3;
+
 struct LookedUp {
   Transcript words;
   std::vector<Token> unknown;
@@ -85,6 +88,12 @@ PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone
     if (const auto why = why_unalignable(words, prepared.lexicon, audio[at].seconds, least_phone_seconds)) {
       prepared.corpus.problems.push_back({utterance.origin, *why, utterance.id});
       continue;
+    }
+    if (audio[at].seconds > kLongestPauses + kSlowestWordSeconds * static_cast<double>(words.size())) {
+      const std::string message =
+          fmt::format("{:.0f} s of audio is very long for {} word(s); is the transcript whole?",
+                      audio[at].seconds, words.size());
+      prepared.corpus.problems.push_back({utterance.origin, message, utterance.id, false});
     }
     for (const Token& token : unknown_tokens) {
       ++unknown.try_emplace(token.key, UnknownWord{token.spelling, 0, utterance.origin}).first->second.count;

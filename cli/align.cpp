@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include "am/model_file.h"
+#include "base/names.h"
+#include "cli/command.h"
+#include "cli/json_output.h"
+#include "formats/alignment_lists.h"
+#include "recipes/alignment_files.h"
+#include "recipes/corpus_alignment.h"
+
+namespace gaussmith {
+namespace {
+
+using Ranking = std::vector<const TimedUtterance*>;
+
+void print_least_confident(const Ranking& ranking) {
+  constexpr size_t kMostShown = 5;
+  fmt::print("The least confident, as {} ranks them all:\n", kConfidenceFileName);
+  for (size_t at = 0; at < std::min(kMostShown, ranking.size()); ++at) {
+    const Utterance& source = ranking[at]->source;
+    fmt::print("  {:.3f}  {}  ({})\n", ranking[at]->confidence, source.id, source.origin.text());
+  }
+}
+
+nlohmann::ordered_json ranking_json(const Ranking& ranking) {
+  auto list = nlohmann::ordered_json::array();
+  for (const TimedUtterance* utterance : ranking) {
+    list.push_back({{"id", utterance->source.id}, {"confidence", utterance->confidence}});
+  }
+  return list;
+}
+
+class AlignCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required("MODEL", model_, "The folder given to train, or its model.safetensors");
+    arguments.required("CORPUS", corpus_, "Recordings with transcripts");
+    arguments.required("-o,--output", folder_, "The folder to write to");
+    arguments.choice("--format", format_, {kAlignmentFormatNames.begin(), kAlignmentFormatNames.end()},
+                     "What to write");
+    arguments.optional("--lexicon", lexicon_, "More words, in the model's phones");
+    arguments.takes_backend();
+    arguments.reads_corpora();
+  }
+
+  int run(const CommonFlags& flags) override {
+    const AlignmentOutput output{folder_, *value_named<AlignmentFormat>(format_, kAlignmentFormatNames)};
+    const std::unique_ptr<Backend> backend = make_backend(flags.backend);
+    Model model = load_model(model_);
+    PreparedCorpus prepared = prepare_for_alignment(model, corpus_, lexicon_, flags.allow_commands);
+    std::vector<Problem>& problems = prepared.corpus.problems;
+    refuse_to_overwrite(prepared.corpus, output);
+    warn_of(problems);
+    warn_of(prepared.unknown_words);
+    require_utterances(prepared.corpus);
+
+    const auto shown = std::ssize(problems);
+    const std::vector<TimedRecording> recordings = align_corpus(model, prepared, *backend);
+    const Ranking ranking = least_confident_first(recordings);
+    const auto aligned =
+        std::ranges::count_if(ranking, [](const auto* entry) { return !entry->words.empty(); });
+    if (aligned > 0) std::ranges::move(write_alignments(recordings, output), std::back_inserter(problems));
+    warn_of(std::vector(problems.begin() + shown, problems.end()));
+    if (aligned == 0) throw Error("{}: no utterance could be aligned", corpus_);
+
+    if (flags.json) {
+      print_json({{"aligned", aligned},
+                  {"utterances", ranking_json(ranking)},
+                  {"problems", problems_json(problems)}});
+    } else {
+      fmt::print("Aligned {} utterances into {}; skipped {}.\n", aligned, folder_,
+                 std::ranges::count(problems, true, &Problem::skipped));
+      print_least_confident(ranking);
+    }
+    return 0;
+  }
+
+ private:
+  std::string model_;
+  std::string corpus_;
+  std::string folder_;
+  std::string format_ = "textgrid";
+  std::string lexicon_;
+};
+
+const bool kAlignRegistered =
+    register_command({30, "align", "Find the times of the words and phones in transcribed recordings",
+                      "gaussmith align model recordings -o aligned", std::make_shared<AlignCommand>()});
+
+}  // namespace
+}  // namespace gaussmith

@@ -1,0 +1,90 @@
+#include "cli/command.h"
+#include "cli/json_output.h"
+#include "recipes/corpus_check.h"
+
+namespace gaussmith {
+namespace {
+
+int64_t unknown_count(const PreparedCorpus& prepared) {
+  int64_t count = 0;
+  for (const UnknownWord& word : prepared.unknown_words) count += word.count;
+  return count;
+}
+
+void print_check(const CorpusCheck& check) {
+  const PreparedCorpus& prepared = check.prepared;
+  for (const Problem& problem : prepared.corpus.problems) fmt::print("{}\n", problem.text());
+  for (const UnknownWord& word : prepared.unknown_words) {
+    fmt::print("{}: unknown word: {} ({})\n", word.first_seen.text(), word.spelling, word.count);
+  }
+  std::string rates;
+  for (const auto& [rate, count] : check.utterances_by_rate)
+    rates += fmt::format(", {} at {} Hz", count, rate);
+  std::string rare;
+  for (const RarePhone& phone : check.rare_phones) rare += fmt::format(" {} ({})", phone.name, phone.count);
+
+  const auto row = [](std::string_view name, const auto& value) { fmt::print("{:<15}{}\n", name, value); };
+  row("layout", prepared.corpus.layout);
+  row("utterances", fmt::format("{}{}", prepared.corpus.utterances.size(), rates));
+  row("hours", fmt::format("{:.2f}", prepared.seconds() / 3600));
+  row("speakers", prepared.speakers());
+  row("words", check.words);
+  row("unknown words",
+      fmt::format("{} ({} different)", unknown_count(prepared), prepared.unknown_words.size()));
+  row("phones", fmt::format("{}{}", prepared.lexicon.phones.size() - kFirstSpeechPhone,
+                            prepared.lexicon.graphemic ? " (letters)" : ""));
+  row("rare phones", fmt::format("{} heard under {} times{}{}", check.rare_phones.size(), kRarePhoneCount,
+                                 rare.empty() ? "" : ":", rare));
+  row("problems",
+      fmt::format("{}, and {} warnings", check.errors(), prepared.corpus.problems.size() - check.errors()));
+}
+
+nlohmann::ordered_json check_json(const CorpusCheck& check) {
+  const PreparedCorpus& prepared = check.prepared;
+  auto unknown = nlohmann::ordered_json::array();
+  for (const auto& [spelling, count, where] : prepared.unknown_words) {
+    unknown.push_back({{"word", spelling}, {"count", count}, {"file", where.file}, {"line", where.line}});
+  }
+  auto rare = nlohmann::ordered_json::array();
+  for (const RarePhone& phone : check.rare_phones)
+    rare.push_back({{"phone", phone.name}, {"count", phone.count}});
+  return {{"layout", prepared.corpus.layout},
+          {"utterances", prepared.corpus.utterances.size()},
+          {"hours", prepared.seconds() / 3600},
+          {"speakers", prepared.speakers()},
+          {"words", check.words},
+          {"phones", prepared.lexicon.phones.size() - kFirstSpeechPhone},
+          {"unknown_words", unknown},
+          {"rare_phones", rare},
+          {"problems", problems_json(prepared.corpus.problems)}};
+}
+
+class CheckCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required("CORPUS", corpus_, "A folder of recordings, a Kaldi or Sphinx folder, or a manifest");
+    arguments.optional("--lexicon", options_.lexicon,
+                       "Pronunciations (default: the corpus's own, or letters)");
+    arguments.optional("--language", options_.language, "For spelling out numbers, such as en or pt-BR");
+    arguments.reads_corpora();
+  }
+
+  int run(const CommonFlags& flags) override {
+    options_.allow_commands = flags.allow_commands;
+    const CorpusCheck check = check_corpus(corpus_, options_);
+    flags.json ? print_json(check_json(check)) : print_check(check);
+    if (check.errors() == 0) return 0;
+    throw Error("{}: problems that cost utterances or stop training: {}", corpus_, check.errors());
+  }
+
+ private:
+  std::string corpus_;
+  CheckOptions options_;
+};
+
+const bool kCheckRegistered =
+    register_command({40, "check", "List every problem of a corpus, before any training",
+                      "gaussmith check recordings --lexicon words.dict", std::make_shared<CheckCommand>()});
+
+}  // namespace
+}  // namespace gaussmith

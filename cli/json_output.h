@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "base/error.h"
+
+namespace gaussmith {
+
+/// File names need not be UTF-8, so bad bytes are replaced rather than refused.
+inline void print_json(const nlohmann::ordered_json& result) {
+  fmt::print("{}\n", result.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+inline nlohmann::ordered_json problems_json(const std::vector<Problem>& problems) {
+  auto list = nlohmann::ordered_json::array();
+  for (const Problem& problem : problems) {
+    list.push_back({{"file", problem.where.file},
+                    {"line", problem.where.line},
+                    {"utterance", problem.utterance},
+                    {"message", problem.message},
+                    {"skipped", problem.skipped}});
+  }
+  return list;
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/corpus.h"
+
+namespace gaussmith {
+
+// Times are seconds into the recording. Silence is left out.
+
+struct TimedPhone {
+  double start;
+  double end;
+  std::string label;
+};
+
+struct TimedWord {
+  double start;
+  double end;
+  std::string label;  ///< As the user typed it.
+  float confidence = 0;
+  bool unknown = false;  ///< The lexicon lacks it, or a part of it.
+  std::vector<TimedPhone> phones;
+};
+
+struct TimedUtterance {
+  Utterance source;  ///< With its end filled in.
+  float confidence = 0;
+  bool untranscribed_speech = false;
+  std::vector<TimedWord> words;  ///< Empty if it could not be aligned.
+};
+
+struct TimedRecording {
+  std::string name;
+  double seconds = 0;
+  std::vector<TimedUtterance> utterances;  ///< In order of their starts.
+};
+
+}  // namespace gaussmith

@@ -1,0 +1,93 @@
+#include "recipes/alignment_files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/files.h"
+#include "base/parallel.h"
+#include "corpora/read_textgrid.h"
+#include "corpora/text_file.h"
+#include "formats/alignment_lists.h"
+#include "formats/praat_alignments.h"
+
+namespace gaussmith {
+namespace {
+
+constexpr const char* kWordsCtmName = "words.ctm";
+constexpr const char* kPhonesCtmName = "phones.ctm";
+constexpr const char* kAlignmentsJsonName = "alignments.json";
+
+std::string output_path(const AlignmentOutput& output, const std::string& name) {
+  return std::filesystem::path(output.folder) / name;
+}
+
+/// Empty if there is no such file.
+std::string real_path(const std::string& path) {
+  std::error_code missing;
+  return std::filesystem::canonical(path, missing);
+}
+
+std::optional<Problem> write_textgrid(const TimedRecording& recording, const AlignmentOutput& output) {
+  if (std::ranges::all_of(recording.utterances, [](const auto& entry) { return entry.words.empty(); }))
+    return {};
+  const std::string& original = recording.utterances.front().source.textgrid;
+  std::vector<TextGrid::Tier> kept;
+  std::optional<Problem> problem;
+  try {
+    if (!original.empty()) kept = read_textgrid(original).tiers;
+  } catch (const Error& error) {
+    problem = problem_from(error, original);
+    problem->message += "; its tiers are not kept";
+    problem->skipped = false;
+  }
+  write_file(output_path(output, recording.name + ".TextGrid"),
+             textgrid_text(textgrid_of(recording, std::move(kept))));
+  return problem;
+}
+
+}  // namespace
+
+void refuse_to_overwrite(const Corpus& corpus, const AlignmentOutput& output) {
+  std::set<std::string> inputs;
+  std::set<std::string> names{kConfidenceFileName};
+  if (output.format == AlignmentFormat::kCtm) names.insert({kWordsCtmName, kPhonesCtmName});
+  if (output.format == AlignmentFormat::kJson) names.insert(kAlignmentsJsonName);
+  for (const Utterance& utterance : corpus.utterances) {
+    const std::string beside_audio = std::filesystem::path(utterance.audio).replace_extension(".TextGrid");
+    inputs.insert({utterance.origin.file, utterance.textgrid, beside_audio});
+    if (output.format == AlignmentFormat::kTextGrid) names.insert(utterance.recording + ".TextGrid");
+  }
+  for (const Problem& problem : corpus.problems) inputs.insert(problem.where.file);
+
+  std::set<std::string> replaced;
+  for (const std::string& name : names) replaced.insert(real_path(output_path(output, name)));
+  replaced.erase("");
+  for (const std::string& input : inputs) {
+    if (replaced.empty() || !replaced.contains(real_path(input))) continue;
+    throw Error("{}: the output would replace this file of the corpus; give -o another folder", input);
+  }
+}
+
+std::vector<Problem> write_alignments(std::span<const TimedRecording> recordings,
+                                      const AlignmentOutput& output) {
+  std::vector<std::optional<Problem>> outcomes(recordings.size());
+  if (output.format == AlignmentFormat::kTextGrid) {
+    parallel_for(std::ssize(recordings),
+                 [&](int64_t at) { outcomes[at] = write_textgrid(recordings[at], output); });
+  } else if (output.format == AlignmentFormat::kCtm) {
+    const CtmFiles files = ctm_files(recordings);
+    write_file(output_path(output, kWordsCtmName), files.words);
+    write_file(output_path(output, kPhonesCtmName), files.phones);
+  } else {
+    write_file(output_path(output, kAlignmentsJsonName), alignments_json(recordings));
+  }
+  write_file(output_path(output, kConfidenceFileName), confidence_table(recordings));
+  std::vector<Problem> problems;
+  for (const std::optional<Problem>& outcome : outcomes) {
+    if (outcome) problems.push_back(*outcome);
+  }
+  return problems;
+}
+
+}  // namespace gaussmith

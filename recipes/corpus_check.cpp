@@ -1,0 +1,105 @@
+#include "recipes/corpus_check.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/progress.h"
+#include "corpora/read_lexicon.h"
+#include "corpora/text_file.h"
+#include "corpora/unicode.h"
+#include "frontend/batches.h"
+#include "frontend/extraction.h"
+
+namespace gaussmith {
+namespace {
+
+/// Decoding more would take minutes, not seconds.
+constexpr double kMostHoursToDecode = 6;
+
+/// A broken lexicon must not hide the corpus's own problems, so letters stand in for it.
+Lexicon lexicon_or_problems(Corpus& corpus, const CheckOptions& options) {
+  check_language(options.language);
+  const std::string path = options.lexicon.empty() ? corpus.lexicon : options.lexicon;
+  try {
+    return choose_lexicon(corpus, options.lexicon, options.language);
+  } catch (const Error& error) {
+    for (const Line& line : lines_of(error.what()))
+      corpus.problems.push_back(problem_from(Error("{}", line.text), path));
+    return grapheme_lexicon(corpus, options.language);
+  }
+}
+
+/// Finds the damage that headers do not show.
+void decode_audio(Corpus& corpus) {
+  const std::vector<AudioInfo> audio = survey_audio(corpus);
+  double seconds = 0;
+  for (const AudioInfo& info : audio) seconds += info.seconds;
+  if (seconds > kMostHoursToDecode * 3600) {
+    note("There are over {} hours of audio, so only its headers are checked.", kMostHoursToDecode);
+    return;
+  }
+  Progress progress("decoding audio", std::ssize(corpus.utterances));
+  const std::vector<std::string> failures =
+      with_recordings(corpus.utterances, audio, [&](int index, Recording& recording) {
+        progress.advance();
+        recording.read(corpus.utterances[index], audio[index].sample_rate,
+                       [](std::span<const float> /*block*/) {});
+      });
+  std::vector<Utterance> utterances = std::exchange(corpus.utterances, {});
+  for (size_t index = 0; index < failures.size(); ++index) {
+    if (failures[index].empty()) {
+      corpus.utterances.push_back(std::move(utterances[index]));
+    } else {
+      corpus.problems.push_back(audio_problem(utterances[index], failures[index]));
+    }
+  }
+}
+
+/// A word counts for every phone that any of its pronunciations has.
+std::vector<RarePhone> rare_phones_of(const PreparedCorpus& prepared) {
+  const Lexicon& lexicon = prepared.lexicon;
+  std::vector<int64_t> uses(lexicon.words.size());
+  for (const Transcript& transcript : prepared.transcripts) {
+    for (const int word : transcript) ++uses[word];
+  }
+  std::vector<int64_t> counts(lexicon.phones.size());
+  for (size_t word = 0; word < uses.size(); ++word) {
+    if (uses[word] == 0) continue;
+    std::map<int, int64_t> most;
+    for (const Pronunciation& pronunciation : lexicon.words[word].pronunciations) {
+      for (const int phone : pronunciation.phones) {
+        most[phone] = std::max<int64_t>(most[phone], std::ranges::count(pronunciation.phones, phone));
+      }
+    }
+    for (const auto& [phone, times] : most) counts[phone] += times * uses[word];
+  }
+  std::vector<RarePhone> rare;
+  for (size_t phone = kFirstSpeechPhone; phone < counts.size(); ++phone) {
+    if (counts[phone] < kRarePhoneCount) rare.push_back({lexicon.phones[phone], counts[phone]});
+  }
+  std::ranges::stable_sort(rare, {}, &RarePhone::count);
+  return rare;
+}
+
+}  // namespace
+
+int64_t CorpusCheck::errors() const {
+  return std::ranges::count(prepared.corpus.problems, true, &Problem::skipped);
+}
+
+CorpusCheck check_corpus(const std::string& path, const CheckOptions& options) {
+  Corpus corpus = read_corpus(path, {.allow_commands = options.allow_commands});
+  Lexicon lexicon = lexicon_or_problems(corpus, options);
+  decode_audio(corpus);
+  CorpusCheck check{prepare_corpus(std::move(corpus), std::move(lexicon))};
+  std::vector<Problem>& problems = check.prepared.corpus.problems;
+  if (check.prepared.corpus.utterances.empty()) problems.push_back({Location{path}, "no usable utterances"});
+  std::ranges::stable_sort(problems, {},
+                           [](const Problem& entry) { return std::tie(entry.where.file, entry.where.line); });
+  for (const Transcript& transcript : check.prepared.transcripts) check.words += std::ssize(transcript);
+  for (const AudioInfo& info : check.prepared.audio) ++check.utterances_by_rate[info.sample_rate];
+  check.rare_phones = rare_phones_of(check.prepared);
+  return check;
+}
+
+}  // namespace gaussmith

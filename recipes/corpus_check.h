@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "recipes/prepared_corpus.h"
+
+namespace gaussmith {
+
+/// Fewer examples than this make a poor model of a phone.
+inline constexpr int kRarePhoneCount = 10;
+
+struct CheckOptions {
+  std::string lexicon;
+  std::string language;
+  bool allow_commands = false;
+};
+
+struct RarePhone {
+  std::string name;
+  int64_t count;
+};
+
+struct CorpusCheck {
+  PreparedCorpus prepared;  ///< Its problems are in order of file and line.
+  int64_t words = 0;
+  std::map<int, int> utterances_by_rate;
+  std::vector<RarePhone> rare_phones;  ///< The rarest first.
+
+  /// Problems that would cost an utterance or stop the training.
+  int64_t errors() const;
+};
+
+/// Reads a corpus as `train` would.
+CorpusCheck check_corpus(const std::string& path, const CheckOptions& options);
+
+}  // namespace gaussmith
