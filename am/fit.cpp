@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kRowsPerUtterance = 4096;
 constexpr int kUtterancesPerShard = 64;
+constexpr int kMostComponents = 16384;
 constexpr int kMostIterations = 200;
 constexpr double kSettledGain = 1e-3;
 /// Low enough for clusters ten thousand deviations apart, which float32 can still tell.
@@ -109,6 +110,8 @@ Fit fit_mixture(const Matrix& rows, std::span<const double> offsets, const FitOp
   if (options.components < 1 || options.components > rows.rows() || rows.empty()) {
     throw Error("cannot fit {} components to {} rows", options.components, rows.rows());
   }
+  if (options.components > kMostComponents)
+    throw Error("at most {} components can be fitted", kMostComponents);
   const ColumnScales scales = column_scales(rows);
   const FeaturesHandle features = store_scaled(rows, scales, backend);
   Cluster alone;

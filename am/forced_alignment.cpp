@@ -34,6 +34,14 @@ std::vector<Occupation> occupations_of(const Segmentation& segmentation, const C
   return occupations;
 }
 
+OccupationSource speech_only(OccupationSource occupations, const ContextTree& tree) {
+  return [occupations = std::move(occupations), first = tree.first_speech_mixture()](int utterance) {
+    std::vector<Occupation> kept = occupations(utterance);
+    std::erase_if(kept, [&](const Occupation& one) { return one.label < first; });
+    return kept;
+  };
+}
+
 AlignedSpeech align_speech(const Model& model, const Speech& speech,
                            const std::vector<Transcript>& transcripts) {
   AlignedSpeech aligned{std::vector<Segmentation>(transcripts.size()), model_features(model, speech)};

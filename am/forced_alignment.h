@@ -28,6 +28,9 @@ Triphone triphone_at(const Segmentation& segmentation, size_t span, int states_p
 /// Each frame with its mixture under this tree.
 std::vector<Occupation> occupations_of(const Segmentation& segmentation, const ContextTree& tree);
 
+/// The same occupations, less those of silence and garbage.
+OccupationSource speech_only(OccupationSource occupations, const ContextTree& tree);
+
 struct AlignedSpeech {
   std::vector<Segmentation> segmentations;  ///< By utterance.
   FeaturesHandle features;                  ///< As last scored.

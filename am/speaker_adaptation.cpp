@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "am/forced_alignment.h"
 #include "am/linear_transforms.h"
 #include "base/parallel.h"
 #include "base/profile.h"
@@ -70,12 +71,7 @@ SpeakerTransforms adapt_to_speakers(const Model& model, const Speech& speech, co
                                     const OccupationSource& occupations, SpeakerTransforms current) {
   const Timed timed("solve fMLLR");
   const AlignmentHandle spoken =
-      speech.backend.hold(features.layout(), model.mixtures.size(), [&](int utterance) {
-        std::vector<Occupation> kept = occupations(utterance);
-        std::erase_if(kept,
-                      [&](const Occupation& one) { return one.label < model.tree.first_speech_mixture(); });
-        return kept;
-      });
+      speech.backend.hold(features.layout(), model.mixtures.size(), speech_only(occupations, model.tree));
   current.resize(speech.speakers);
   const int begin = speech.speaker_of.empty() ? 0 : speech.speaker_of.front();
   const int end = speech.speaker_of.empty() ? 0 : speech.speaker_of.back() + 1;

@@ -38,6 +38,8 @@ class Arguments {
   /// Required if `value` starts below `least`.
   void number(const std::string& name, int64_t& value, int64_t least, int64_t most, const std::string& help);
   void number(const std::string& name, double& value, double least, double most, const std::string& help);
+  void optional_number(const std::string& name, int64_t& value, int64_t least, int64_t most,
+                       const std::string& help);
   /// Such as 500M or 2G.
   void byte_size(const std::string& name, int64_t& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);

@@ -47,6 +47,11 @@ void Arguments::number(const std::string& name, double& value, double least, dou
   value < least ? option->required() : option->capture_default_str();
 }
 
+void Arguments::optional_number(const std::string& name, int64_t& value, int64_t least, int64_t most,
+                                const std::string& help) {
+  app_.add_option(name, value, help)->check(CLI::Range(least, most).description(""));
+}
+
 void Arguments::byte_size(const std::string& name, int64_t& value, const std::string& help) {
   app_.add_option(name, value, help)->transform(CLI::AsSizeValue(false).description(""))->type_name("SIZE");
 }

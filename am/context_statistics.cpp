@@ -1,0 +1,98 @@
+#include "am/context_statistics.h"
+
+#include <algorithm>
+
+#include "am/seeding.h"
+#include "base/parallel.h"
+#include "base/profile.h"
+
+namespace gaussmith {
+namespace {
+
+/// A state in context as one number, which sorts by phone and state first.
+uint64_t context_key(const Segmentation& segmentation, size_t span, int states_per_phone) {
+  const Triphone triphone = triphone_at(segmentation, span, states_per_phone);
+  return uint64_t(triphone.centre) << 48 | uint64_t(segmentation[span].state) << 40 |
+         uint64_t(triphone.position) << 32 | uint64_t(triphone.left) << 16 | uint64_t(triphone.right);
+}
+
+SeenContext context_of_key(uint64_t key, Moments moments) {
+  return {{uint16_t(key >> 16), uint16_t(key >> 48), uint16_t(key), WordPosition(uint8_t(key >> 32))},
+          uint8_t(key >> 40),
+          std::move(moments)};
+}
+
+std::vector<uint64_t> distinct(std::vector<uint64_t> keys) {
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return keys;
+}
+
+std::vector<uint64_t> seen_keys(const Frames& frames, const std::vector<Segmentation>& segmentations,
+                                int states_per_phone) {
+  const FrameLayout& layout = frames.features.layout();
+  std::vector<std::vector<uint64_t>> by_shard(layout.shards());
+  parallel_for(layout.shards(), [&](int64_t index) {
+    const auto shard = static_cast<int>(index);
+    std::vector<uint64_t> keys;
+    for (int utterance = layout.first_utterance(shard); utterance < layout.first_utterance(shard + 1);
+         ++utterance) {
+      const Segmentation& spans = segmentations[utterance];
+      for (size_t span = 0; span < spans.size(); span += states_per_phone) {
+        if (is_speech(spans[span].phone)) keys.push_back(context_key(spans, span, states_per_phone));
+      }
+    }
+    by_shard[shard] = distinct(std::move(keys));
+  });
+  std::vector<uint64_t> first_states;
+  for (const auto& keys : by_shard) first_states.insert(first_states.end(), keys.begin(), keys.end());
+
+  std::vector<uint64_t> keys;
+  for (const uint64_t key : distinct(frames.cluster.join(distinct(std::move(first_states))))) {
+    for (uint64_t state = 0; state < states_per_phone; ++state) keys.push_back(key | state << 40);
+  }
+  return distinct(std::move(keys));
+}
+
+}  // namespace
+
+std::vector<SeenContext> seen_contexts(const Frames& frames, const std::vector<Segmentation>& segmentations,
+                                       int states_per_phone) {
+  const Timed timed("gather contexts");
+  const std::vector<uint64_t> keys = seen_keys(frames, segmentations, states_per_phone);
+  if (keys.empty()) return {};
+  const auto labels = static_cast<int>(keys.size());
+  const AlignmentHandle alignment = hold(frames, labels, [&](int utterance) {
+    const Segmentation& spans = segmentations[utterance];
+    std::vector<Occupation> occupations;
+    int frame = 0;
+    for (size_t span = 0; span < spans.size(); frame += spans[span++].frames) {
+      if (!is_speech(spans[span].phone)) continue;
+      const auto label =
+          std::ranges::lower_bound(keys, context_key(spans, span, states_per_phone)) - keys.begin();
+      for (int at = 0; at < spans[span].frames; ++at)
+        occupations.push_back({frame + at, static_cast<int>(label)});
+    }
+    return occupations;
+  });
+
+  // Sums about one and the same Gaussian can be added across contexts.
+  const Mixtures overall =
+      single_gaussians(frames, *hold(frames, 1, every_frame(frames.features.layout())), {}).gaussians;
+  Mixtures copies = standard_gaussians(labels, overall.dimension());
+  for (int label = 0; label < labels; ++label) {
+    std::ranges::copy(overall.means.values(), copies.means.row(label).begin());
+    std::ranges::copy(overall.variances.values(), copies.variances.row(label).begin());
+  }
+  const Statistics statistics = accumulate(copies, frames, *alignment);
+
+  std::vector<SeenContext> contexts;
+  contexts.reserve(labels);
+  for (int label = 0; label < labels; ++label) {
+    contexts.push_back(context_of_key(
+        keys[label], {statistics.counts[label], statistics.first.row(label), statistics.second.row(label)}));
+  }
+  return contexts;
+}
+
+}  // namespace gaussmith

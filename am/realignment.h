@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "am/forced_alignment.h"
+#include "am/totals.h"
+
+namespace gaussmith {
+
+/// Which frames of the training utterances belong to which states. One of the two forms is filled.
+struct Realignment {
+  std::vector<Segmentation> segmentations;           ///< From Viterbi; they hold under any tree.
+  std::vector<std::vector<Occupation>> occupations;  ///< Labelled with the mixtures of one tree.
+  std::vector<int> failed;                           ///< The corpus's numbers for utterances with no path.
+
+  std::vector<Occupation> of(int utterance, const ContextTree& tree) const {
+    return segmentations.empty() ? occupations[utterance] : occupations_of(segmentations[utterance], tree);
+  }
+};
+
+/// Aligns with model.mixtures, and re-estimates the model's transitions from the result, and its
+/// pronunciation and pause probabilities too if `learns_lexicon`.
+Realignment realign(Model& model, const Frames& frames, const std::vector<Transcript>& transcripts,
+                    const SearchOptions& options, bool learns_lexicon);
+
+}  // namespace gaussmith

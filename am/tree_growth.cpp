@@ -1,0 +1,189 @@
+#include "am/tree_growth.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "am/phone_questions.h"
+#include "base/parallel.h"
+#include "base/profile.h"
+
+namespace gaussmith {
+namespace {
+
+using Subject = ContextTree::Subject;
+
+/// Splitting pure noise gains about 1 a dimension, and more for the best of many questions on
+/// frames that are not independent.
+constexpr double kLeastGainPerDimension = 4;
+/// This share of the leaves is split in one wave, so that their children are examined in parallel.
+constexpr int kLeavesPerSplit = 16;
+
+struct Leaf {
+  int node;
+  std::vector<const SeenContext*> contexts;
+  double gain = 0;
+  const Candidate* question = nullptr;
+};
+
+int answer_to(Subject subject, const Triphone& triphone) {
+  if (subject == Subject::kPosition) return static_cast<int>(triphone.position);
+  return subject == Subject::kLeft ? triphone.left : triphone.right;
+}
+
+/// A leaf's moments for each answer to one subject.
+class ByAnswer {
+ public:
+  ByAnswer(const Leaf& leaf, Subject subject, int phones) : places_(std::max(phones, kWordPositions), -1) {
+    for (const SeenContext* context : leaf.contexts) {
+      int& place = places_[answer_to(subject, context->triphone)];
+      if (place < 0) {
+        place = static_cast<int>(moments_.size());
+        moments_.push_back(context->moments);
+      } else {
+        moments_[place] += context->moments;
+      }
+    }
+  }
+
+  double count_of(std::span<const int> answers) const {
+    double count = 0;
+    for (const int answer : answers) count += places_[answer] < 0 ? 0 : moments_[places_[answer]].count();
+    return count;
+  }
+  void add_to(Moments& sum, std::span<const int> answers) const {
+    for (const int answer : answers) {
+      if (places_[answer] >= 0) sum += moments_[places_[answer]];
+    }
+  }
+  Moments total() const {
+    Moments sum(moments_[0].dimension());
+    for (const Moments& moments : moments_) sum += moments;
+    return sum;
+  }
+
+ private:
+  std::vector<int> places_;
+  std::vector<Moments> moments_;
+};
+
+void find_best_question(Leaf& leaf, const std::vector<Candidate>& questions, int phones,
+                        double least_frames) {
+  if (leaf.contexts.size() < 2) return;
+  for (const Subject subject : {Subject::kLeft, Subject::kRight, Subject::kPosition}) {
+    const ByAnswer answers(leaf, subject, phones);
+    const Moments all = answers.total();
+    if (all.count() < 2 * least_frames) return;
+    const double unsplit = all.log_likelihood();
+    Moments yes = all;
+    Moments no = all;
+    for (const Candidate& question : questions) {
+      if (question.subject != subject) continue;
+      const double count = answers.count_of(question.members);
+      if (std::min(count, all.count() - count) < least_frames) continue;
+      yes.clear();
+      answers.add_to(yes, question.members);
+      no = all;
+      no -= yes;
+      const double gain = yes.log_likelihood() + no.log_likelihood() - unsplit;
+      // Of questions that split alike, the first is kept whatever rounding says.
+      if (gain > leaf.gain * (1 + 1e-9) && gain > kLeastGainPerDimension * all.dimension()) {
+        leaf.gain = gain;
+        leaf.question = &question;
+      }
+    }
+  }
+}
+
+class TreeGrower {
+ public:
+  TreeGrower(int phones, int states_per_phone)
+      : phones_(phones), tree_(monophone_tree(phones, states_per_phone)) {}
+
+  int leaves() const { return count_leaves(tree_); }
+
+  std::vector<Leaf> roots(const std::vector<SeenContext>& contexts) const {
+    std::vector<Leaf> found;
+    for (const SeenContext& context : contexts) {
+      const int root = tree_.root(context.triphone.centre, context.state);
+      if (found.empty() || found.back().node != root) found.push_back({root});
+      found.back().contexts.push_back(&context);
+    }
+    return found;
+  }
+
+  void split(const Leaf& leaf, std::vector<Leaf>& children) {
+    const int question = number_of(*leaf.question);
+    Leaf yes{static_cast<int>(tree_.nodes.size())};
+    Leaf no{yes.node + 1};
+    tree_.nodes[leaf.node] = {question, yes.node, no.node};
+    tree_.nodes.resize(no.node + 1);
+    for (const SeenContext* context : leaf.contexts) {
+      (tree_.questions[question].holds(context->triphone) ? yes : no).contexts.push_back(context);
+    }
+    children.push_back(std::move(yes));
+    children.push_back(std::move(no));
+  }
+
+  ContextTree finish() && {
+    int mixtures = 0;
+    for (int root = 0; root < phones_ * tree_.states_per_phone; ++root) {
+      for (std::vector<int> pending{root}; !pending.empty();) {
+        ContextTree::Node& node = tree_.nodes[pending.back()];
+        pending.pop_back();
+        if (node.question < 0) node.mixture = mixtures++;
+        if (node.question >= 0) pending.insert(pending.end(), {node.no, node.yes});
+      }
+    }
+    return std::move(tree_);
+  }
+
+ private:
+  int number_of(const Candidate& candidate) {
+    const auto [entry, is_new] = numbers_.try_emplace(&candidate, static_cast<int>(tree_.questions.size()));
+    if (is_new) {
+      std::vector<uint8_t> members(candidate.subject == Subject::kPosition ? kWordPositions : phones_);
+      for (const int member : candidate.members) members[member] = 1;
+      tree_.questions.push_back({candidate.subject, std::move(members)});
+    }
+    return entry->second;
+  }
+
+  int phones_;
+  ContextTree tree_;
+  std::map<const Candidate*, int> numbers_;
+};
+
+}  // namespace
+
+ContextTree grow_tree(const std::vector<SeenContext>& contexts, int phones, int states_per_phone,
+                      const TreeOptions& options) {
+  const Timed timed("grow tree");
+  std::vector<Candidate> questions = phone_questions(contexts, phones, states_per_phone);
+  if (options.word_positions) std::ranges::copy(position_questions(), std::back_inserter(questions));
+
+  TreeGrower grower(phones, states_per_phone);
+  std::vector<Leaf> fresh = grower.roots(contexts);
+  std::vector<Leaf> splittable;
+  while (!fresh.empty()) {
+    parallel_for(std::ssize(fresh),
+                 [&](int64_t at) { find_best_question(fresh[at], questions, phones, options.least_frames); });
+    for (Leaf& leaf : std::exchange(fresh, {})) {
+      if (leaf.question != nullptr) splittable.push_back(std::move(leaf));
+    }
+    std::ranges::stable_sort(splittable, {}, &Leaf::gain);
+    const int leaves = grower.leaves();
+    for (int left = std::min(1 + leaves / kLeavesPerSplit, options.leaves - leaves);
+         left > 0 && !splittable.empty(); --left) {
+      grower.split(splittable.back(), fresh);
+      splittable.pop_back();
+    }
+  }
+  return std::move(grower).finish();
+}
+
+int count_leaves(const ContextTree& tree) {
+  return static_cast<int>(std::ranges::count(tree.nodes, -1, &ContextTree::Node::question));
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "am/context_statistics.h"
+
+namespace gaussmith {
+
+struct TreeOptions {
+  int leaves = 0;  ///< At most; but every root is kept.
+  double least_frames = 50;
+  bool word_positions = true;
+};
+
+/// Splits leaves by the questions that raise the likelihood most (Young, Odell and Woodland, 1994).
+/// Mixtures are numbered tree by tree.
+ContextTree grow_tree(const std::vector<SeenContext>& contexts, int phones, int states_per_phone,
+                      const TreeOptions& options);
+
+int count_leaves(const ContextTree& tree);
+
+}  // namespace gaussmith

@@ -1,0 +1,93 @@
+#include <nlohmann/json.hpp>
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "cli/command.h"
+#include "recipes/training_run.h"
+
+namespace gaussmith {
+namespace {
+
+nlohmann::ordered_json stage_as_json(const StageRecord& stage) {
+  nlohmann::ordered_json json{{"name", stage.name}, {"seconds", stage.seconds}};
+  for (const StageRecord::Iteration& iteration : stage.iterations) {
+    json["iterations"].push_back({{"round", iteration.round},
+                                  {"gaussians", iteration.gaussians},
+                                  {"log_likelihood", iteration.log_likelihood},
+                                  {"floored_variances", iteration.floored},
+                                  {"starved_gaussians", iteration.starved}});
+  }
+  return json;
+}
+
+void print_run_as_json(const RunResult& result) {
+  const Model& model = result.state.model;
+  nlohmann::ordered_json json{{"model", result.model_path},
+                              {"recipe", model.recipe},
+                              {"backend", result.backend},
+                              {"states", model.mixtures.size()},
+                              {"gaussians", model.mixtures.components()},
+                              {"log_likelihood", result.state.stages.back().iterations.back().log_likelihood},
+                              {"unknown_words", nlohmann::json::array()},
+                              {"problems", nlohmann::json::array()}};
+  for (const UnknownWord& word : result.prepared.unknown_words)
+    json["unknown_words"].push_back(word.spelling);
+  for (const Problem& problem : result.prepared.corpus.problems) json["problems"].push_back(problem.text());
+  for (const StageRecord& stage : result.state.stages) json["stages"].push_back(stage_as_json(stage));
+  if (result.test && result.test->errors) json["wer"] = result.test->errors->percent();
+  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void print_run(const RunResult& result) {
+  const Mixtures& mixtures = result.state.model.mixtures;
+  fmt::print("{}: {} states, {} Gaussians\n", result.model_path, mixtures.size(), mixtures.components());
+  if (result.test && result.test->errors) fmt::print("{}\n", result.test->errors->text());
+}
+
+class Train : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    TrainingRequest& training = request_.training;
+    arguments.required("CORPUS", training.corpus, "A folder or manifest of audio with transcripts");
+    arguments.required("-o,--output", request_.folder,
+                       "The folder for the model, its report and checkpoints");
+    arguments.optional(
+        "--recipe", training.recipe,
+        "mono, triphone, sat, sphinx, htk, ubm or a YAML file (default: the best for the corpus)");
+    arguments.repeated("--set", training.settings, "Change a key of the recipe, as KEY=VALUE");
+    arguments.optional("--lexicon", training.lexicon,
+                       "Pronunciations (default: the corpus's own, or else letters)");
+    arguments.optional("--language", training.language, "A tag such as fr, for letter case and numbers");
+    arguments.optional("--test", request_.test_corpus, "A corpus to measure the model's WER on");
+    arguments.optional("--lm", request_.language_model, "An ARPA language model for --test");
+    arguments.byte_size("--memory", request_.memory,
+                        "Features to hold in memory, such as 4G (default: half of it)");
+    arguments.takes_backend();
+    arguments.reads_corpora();
+  }
+
+  int run(const CommonFlags& flags) override {
+    if (!request_.language_model.empty() && request_.test_corpus.empty())
+      throw UsageError("--lm needs --test");
+    request_.backend = flags.backend;
+    request_.training.allow_commands = flags.allow_commands;
+    const std::unique_ptr<PlacedCluster> cluster = join_cluster();
+    if (cluster->rank() > 0) set_verbosity(Verbosity::kMute);
+
+    RunResult result;
+    with_threads(flags.threads > 0 ? flags.threads : cluster->fair_threads(),
+                 [&] { result = run_training(request_, *cluster); });
+    if (cluster->rank() == 0) flags.json ? print_run_as_json(result) : print_run(result);
+    return 0;
+  }
+
+ private:
+  RunRequest request_;
+};
+
+const bool kTrainRegistered =
+    register_command({10, "train", "Train an acoustic model from audio and transcripts",
+                      "gaussmith train recordings -o model --lexicon words.dict", std::make_shared<Train>()});
+
+}  // namespace
+}  // namespace gaussmith

@@ -1,0 +1,3 @@
+# Phones without context, from a flat start.
+mono:
+  rounds: 20

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/front_end.h"
+#include "kernels/search.h"
+
+namespace gaussmith {
+
+/// Stages run in this order.
+enum class StageKind { kMono, kTriphone, kLda, kSat, kUbm };
+inline constexpr std::array<std::string_view, 5> kStageNames{"mono", "triphone", "lda", "sat", "ubm"};
+
+/// docs/recipes.md explains each field. A size of 0 follows the corpus.
+struct Stage {
+  StageKind kind;
+  int rounds = 5;
+  int iterations = 3;
+  SearchMethod method = SearchMethod::kViterbi;
+  double beam = 150;
+  double hours = 0;
+  int states = 0;
+  int gaussians = 0;
+  double scale = 1;
+  double variance_floor = 0.01;
+  double smoothing = 10;
+  bool word_positions = true;
+  int transform_updates = 3;
+  int splice = 3;
+  int dimension = 40;
+
+  std::string name() const { return std::string(kStageNames[static_cast<size_t>(kind)]); }
+};
+
+struct Recipe {
+  std::string name;
+  int seed = 0;
+  int states_per_phone = 3;
+  bool keep_monophones = false;
+  FrontEnd front_end;
+  std::vector<Stage> stages;
+
+  bool has_phones() const { return stages.front().kind != StageKind::kUbm; }
+};
+
+/// `source` is a built-in recipe's name or a YAML file's path.
+Recipe load_recipe(const std::string& source);
+/// `file` is what errors call the text.
+Recipe parse_recipe(const std::string& yaml, const std::string& file);
+
+/// Applies a KEY=VALUE from the command line. Throws a UsageError.
+void apply_setting(Recipe& recipe, std::string_view setting);
+
+/// The built-in recipe that is the most accurate for so much audio.
+std::string recipe_for(double seconds);
+
+}  // namespace gaussmith

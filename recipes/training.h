@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/extraction.h"
+#include "recipes/prepared_corpus.h"
+#include "recipes/recipe.h"
+#include "recipes/training_state.h"
+
+namespace gaussmith {
+
+struct TrainingRequest {
+  std::string corpus;
+  std::string recipe;                 ///< A name or a path. Empty: the one that suits the corpus.
+  std::vector<std::string> settings;  ///< KEY=VALUE.
+  std::string lexicon;
+  std::string language;
+  bool allow_commands = false;
+  std::string checkpoint_folder;  ///< Empty: none are read or written.
+};
+
+struct Training {
+  Recipe recipe;
+  PreparedCorpus prepared;  ///< Its problems include those that training met.
+  Extraction extraction;
+  TrainingState state;
+};
+
+/// From audio to model. Every rank calls it, and gets the same model.
+Training train(const TrainingRequest& request, Backend& backend, Cluster& cluster);
+
+}  // namespace gaussmith

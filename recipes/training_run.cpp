@@ -1,0 +1,73 @@
+#include "recipes/training_run.h"
+
+#include <filesystem>
+#include <numeric>
+
+#include "am/model_file.h"
+#include "base/files.h"
+#include "base/folder_lock.h"
+#include "base/memory_budget.h"
+#include "base/parallel.h"
+#include "kernels/profiled_backend.h"
+#include "recipes/profile_file.h"
+
+namespace gaussmith {
+namespace {
+
+/// So that a slip in a path does not come to light only after training.
+void require_inputs(const RunRequest& request) {
+  for (const std::string& path : {request.training.corpus, request.test_corpus, request.language_model}) {
+    if (!path.empty() && !std::filesystem::exists(path)) throw Error("{}: no such file or folder", path);
+  }
+}
+
+RunFacts facts_of(const Training& training, const BackendOptions& options) {
+  const Speech& speech = training.extraction.speech;
+  const std::vector<int>& frames = training.extraction.frame_counts;
+  RunFacts facts{speech.backend.name(), speech.backend.hardware(),
+                 thread_count(),        core_count(),
+                 speech.cluster.size(), std::accumulate(frames.begin(), frames.end(), int64_t{0}),
+                 options.memory};
+  for (size_t at = 0; at < training.recipe.stages.size(); ++at) {
+    const StageRecord& record = training.state.stages[at];
+    facts.stages.push_back({record.name, static_cast<int>(record.iterations.size()),
+                            record.iterations.back().gaussians,
+                            training.recipe.has_phones() ? training.recipe.stages[at].beam : 0});
+  }
+  return facts;
+}
+
+}  // namespace
+
+RunResult run_training(RunRequest request, PlacedCluster& cluster) {
+  const std::filesystem::path folder = request.folder;
+  const bool writes = cluster.rank() == 0;
+  require_inputs(request);
+  const BackendOptions options{
+      request.memory > 0 ? request.memory : default_memory_budget() / cluster.local_size(),
+      writes ? request.folder : "", cluster.local_rank()};
+  const std::unique_ptr<Backend> backend = profiled(make_backend(request.backend, options));
+  std::optional<FolderLock> lock;
+  if (writes) lock.emplace(request.folder);
+
+  start_profile();
+  request.training.checkpoint_folder = folder / "checkpoints";
+  Training training = train(request.training, *backend, cluster);
+  RunResult result{backend->name(), folder / kModelFileName};
+  if (writes) {
+    write_file(result.model_path, serialise_model(training.state.model));
+    write_file(folder / "profile.json", profile_text(facts_of(training, options), profile_entries()));
+    if (!request.test_corpus.empty()) {
+      result.test = evaluate(
+          training.state.model, request.test_corpus,
+          {.language_model = request.language_model, .allow_commands = request.training.allow_commands},
+          *backend);
+      warn_of(result.test->problems);
+    }
+  }
+  result.state = std::move(training.state);
+  result.prepared = std::move(training.prepared);
+  return result;
+}
+
+}  // namespace gaussmith
