@@ -12,6 +12,7 @@
 #include "kernels/cpu/lanes-inl.h"
 #include "kernels/cpu/packed_mixtures.h"
 #include "kernels/cpu/pieces.h"
+#include "kernels/search.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace gaussmith::cpu::HWY_NAMESPACE {
@@ -55,10 +56,13 @@ HWY_INLINE void score_bundle(const PackedMixtures& mixtures, int first, const fl
 /// a factor for each frame, and in `totals` the sum of those parts.
 template <int kVectors, int64_t kTileStride, int64_t kScoreStride>
 HWY_INLINE void evaluate_vectors(const PackedMixtures& mixtures, int mixture, const float* tile,
-                                 float* shares, float* totals, float* log_likelihoods) {
+                                 float* shares, float* totals, float* log_likelihoods, Prefetcher& ahead) {
   const int first = mixtures.starts[mixture];
   const int count = mixtures.components_of(mixture);
-  for (int k = 0; k < count; k += bundle_size(count - k)) {
+  Vector best[kVectors];
+  for (Vector& score : best) score = broadcast(kImpossible);
+  for (int k = 0; k < count;) {
+    ahead.advance(2 * kVectors);
     float* scores = shares + k * kScoreStride;
     switch (bundle_size(count - k)) {
       case 1:
@@ -73,18 +77,13 @@ HWY_INLINE void evaluate_vectors(const PackedMixtures& mixtures, int mixture, co
       default:
         score_bundle<kLargestBundle, kVectors, kTileStride, kScoreStride>(mixtures, first + k, tile, scores);
     }
+    for (const int end = k + bundle_size(count - k); k < end; ++k, scores += kScoreStride) {
+      for (int v = 0; v < kVectors; ++v) best[v] = hn::Max(best[v], load(scores + v * kLanes));
+    }
   }
 
-  Vector best[kVectors];
   Vector total[kVectors];
-  for (int v = 0; v < kVectors; ++v) {
-    best[v] = load(shares + v * kLanes);
-    total[v] = broadcast(0);
-  }
-  for (int k = 1; k < count; ++k) {
-    for (int v = 0; v < kVectors; ++v)
-      best[v] = hn::Max(best[v], load(shares + k * kScoreStride + v * kLanes));
-  }
+  for (Vector& sum : total) sum = broadcast(0);
   for (int k = 0; k < count; ++k) {
     for (int v = 0; v < kVectors; ++v) {
       float* place = shares + k * kScoreStride + v * kLanes;
@@ -120,43 +119,58 @@ class BlockDensities {
   }
 
   /// `log_likelihoods` has room for kFrames.
-  void evaluate(int mixture, float* log_likelihoods) {
+  void evaluate(int mixture, float* log_likelihoods, Prefetcher& ahead) {
     int v = 0;
     for (; v + kRowVectors <= vectors_; v += kRowVectors)
-      evaluate_from<kRowVectors>(v, mixture, log_likelihoods);
-    for (; v < vectors_; ++v) evaluate_from<1>(v, mixture, log_likelihoods);
+      evaluate_from<kRowVectors>(v, mixture, log_likelihoods, ahead);
+    for (; v < vectors_; ++v) evaluate_from<1>(v, mixture, log_likelihoods, ahead);
   }
 
   /// Evaluates the block, and returns its posteriors times its weights as [component, kFrames].
   /// Each of `frames_of` becomes the frames in which that component's posterior counts.
   const float* posteriors(const Block& block, float* log_likelihoods, FrameSet* frames_of) {
-    constexpr float kLeastPosterior = 1e-8F;
+    block.ahead.advance(8);
     take(block);
-    evaluate(block.label, log_likelihoods);
-    const int count = mixtures_.components_of(block.label);
-    const FrameSet present = Block::first_frames(block.count);
-    std::fill_n(frames_of, count, 0);
-    for (int64_t frame = 0; frame < block.count; frame += kLanes) {
-      const Vector total = load(totals_ + frame);
-      const Vector least = hn::Mul(total, broadcast(kLeastPosterior));
-      const Vector factor = hn::Div(load(block.weights.data() + frame), total);
-      float* place = shares_.data() + frame;
-      for (int k = 0; k < count; ++k, place += kFrames) {
-        const Vector share = load(place);
-        frames_of[k] |= bits_of(hn::Ge(share, least)) << frame & present;
-        store(hn::Mul(share, factor), place);
-      }
-    }
+    evaluate(block.label, log_likelihoods, block.ahead);
+    std::fill_n(frames_of, mixtures_.components_of(block.label), 0);
+    int v = 0;
+    for (; v + kRowVectors <= vectors_; v += kRowVectors)
+      normalise<kRowVectors>(block, v * kLanes, frames_of);
+    for (; v < vectors_; ++v) normalise<1>(block, v * kLanes, frames_of);
     return shares_.data();
   }
 
  private:
   template <int kVectors>
-  HWY_NOINLINE void evaluate_from(int vector, int mixture, float* log_likelihoods) {
+  HWY_NOINLINE void evaluate_from(int vector, int mixture, float* log_likelihoods, Prefetcher& ahead) {
     const int64_t frame = vector * kLanes;
     evaluate_vectors<kVectors, kFrames, kFrames>(mixtures_, mixture, tile_.data() + frame,
                                                  shares_.data() + frame, totals_ + frame,
-                                                 log_likelihoods + frame);
+                                                 log_likelihoods + frame, ahead);
+  }
+
+  template <int kVectors>
+  HWY_INLINE void normalise(const Block& block, int64_t frame, FrameSet* frames_of) {
+    constexpr float kLeastPosterior = 1e-8F;
+    Vector least[kVectors];
+    Vector factor[kVectors];
+    for (int v = 0; v < kVectors; ++v) {
+      const Vector total = load(totals_ + frame + v * kLanes);
+      least[v] = hn::Mul(total, broadcast(kLeastPosterior));
+      factor[v] = hn::Div(load(&block.weights[frame + v * kLanes]), total);
+    }
+    const int count = mixtures_.components_of(block.label);
+    const FrameSet present = Block::first_frames(block.count);
+    float* shares = shares_.data() + frame;
+    for (int k = 0; k < count; ++k, shares += kFrames) {
+      FrameSet frames = 0;
+      for (int v = 0; v < kVectors; ++v) {
+        const Vector share = load(shares + v * kLanes);
+        frames |= bits_of(hn::Ge(share, least[v])) << v * kLanes;
+        store(hn::Mul(share, factor[v]), shares + v * kLanes);
+      }
+      frames_of[k] |= frames << frame & present;
+    }
   }
 
   const PackedMixtures& mixtures_;

@@ -71,9 +71,10 @@ class Emissions {
     const int mixture = graph_.nodes[node].mixture;
     if (window_ends_[mixture] <= t) {
       HWY_ALIGN_MAX float totals[kWindow];
+      Prefetcher nothing_ahead;
       evaluate_vectors<kWindowVectors, kTileFrames, kWindow>(
           mixtures_, mixture, &tile_[t + kTileFrames - tile_end_], shares_.data(), totals,
-          &windows_[int64_t{mixture} * kWindow]);
+          &windows_[int64_t{mixture} * kWindow], nothing_ahead);
       window_ends_[mixture] = t + kWindow;
     }
     node_ends_[node] = window_ends_[mixture];

@@ -9,6 +9,7 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cmath>
 
 #include "kernels/cpu/buffer.h"
@@ -34,9 +35,10 @@ HWY_INLINE Vector load(const float* values) { return hn::LoadU(Floats(), values)
 HWY_INLINE void store(Vector vector, float* values) { hn::StoreU(vector, Floats(), values); }
 
 HWY_INLINE uint64_t bits_of(Mask mask) {
-  uint8_t bytes[8] = {};
-  hn::StoreMaskBits(Floats(), mask, bytes);
-  return bytes[0] | static_cast<uint64_t>(bytes[1]) << 8;
+  uint64_t bits = 0;
+  static_assert(std::endian::native == std::endian::little);
+  hn::StoreMaskBits(Floats(), mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
 }
 
 /// 2^x for x <= 0, within 2e-7. It stops at 2^-60, well short of the slow subnormal numbers.

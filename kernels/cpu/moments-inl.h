@@ -59,7 +59,10 @@ class Moments {
         chosen_[chosen] = k;
         chosen += static_cast<int>((frames_of[k] & piece) != 0);
       }
-      for (const int k : std::span(chosen_).first(chosen)) {
+      for (int at = 0; at < chosen; ++at) {
+        if (components_ > kComponentsInCache) prefetch(chosen_[std::min(at + 2, chosen - 1)]);
+        block.ahead.advance(3);
+        const int k = chosen_[at];
         for (int64_t d = 0; d < dimension_; d += kMostVectors * kLanes) {
           add_frames(block, k, d, frames_of[k] & piece, weights + k * weight_stride);
         }
@@ -85,6 +88,15 @@ class Moments {
  private:
   /// Enough for the usual 39 or 40 dimensions in one sweep.
   static constexpr int kMostVectors = kLanes == 16 ? 3 : 5;
+  static constexpr int kComponentsInCache = 64;
+
+  HWY_INLINE void prefetch(int64_t k) const {
+    for (int64_t d = 0; d < width_; d += kWidestVector) {
+      __builtin_prefetch(&means_[k * width_ + d]);
+      __builtin_prefetch(&sums_[2 * width_ * k + d]);
+      __builtin_prefetch(&sums_[2 * width_ * k + width_ + d]);
+    }
+  }
 
   template <int kVectors = kMostVectors>
   HWY_INLINE void add_frames(const Block& block, int64_t k, int64_t d, FrameSet frames,

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "kernels/cpu/buffer.h"
 
 namespace gaussmith::cpu {
 namespace {
@@ -82,8 +81,12 @@ const Block* BlockReader::next() {
   const Block& block = blocks_[ahead_];
   if (block.count == 0) return nullptr;
   ahead_ = 1 - ahead_;
-  read(blocks_[ahead_]);
-  prefetch(blocks_[ahead_]);
+  Block& following = blocks_[ahead_];
+  following.ahead.advance(Block::kFrames);
+  read(following);
+  // One line of each row at once, so that the walks through the page tables overlap.
+  for (int at = 0; at < following.count; ++at) __builtin_prefetch(following.scored[at]);
+  block.ahead = {std::span(following.scored).first(following.count), dimension_};
   return &block;
 }
 
@@ -115,13 +118,6 @@ void BlockReader::read(Block& block) {
 
   std::fill(block.scored.begin() + block.count, block.scored.end(), block.scored[block.count - 1]);
   std::fill(block.weights.begin() + block.count, block.weights.end(), 0.0F);
-}
-
-void BlockReader::prefetch(const Block& block) const {
-  for (int at = 0; at < block.count; ++at) {
-    for (int d = 0; d < dimension_; d += kWidestVector) __builtin_prefetch(block.scored[at] + d);
-    __builtin_prefetch(block.scored[at] + dimension_ - 1);
-  }
 }
 
 }  // namespace gaussmith::cpu

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
 #include <vector>
 
+#include "kernels/cpu/buffer.h"
 #include "kernels/cpu/held.h"
 
 // A pass over an alignment goes label by label through all the shards in memory, so that a mixture's
@@ -38,6 +40,26 @@ void share_out(std::span<const Piece> pieces, const std::vector<int>& starts, co
 void for_all_pieces(const HeldFeatures& scored, const HeldFeatures& summed, const HeldAlignment& alignment,
                     const std::vector<int>& starts, const PieceJob& job);
 
+/// Asks the memory for rows a few at a time. Processors drop requests that come in one burst.
+class Prefetcher {
+ public:
+  Prefetcher() = default;
+  Prefetcher(std::span<const float* const> rows, int dimension) : rows_(rows), dimension_(dimension) {}
+
+  void advance(size_t rows) {
+    rows = std::min(rows, rows_.size());
+    for (const float* row : rows_.first(rows)) {
+      for (int d = 0; d < dimension_; d += kWidestVector) __builtin_prefetch(row + d);
+      __builtin_prefetch(row + dimension_ - 1);
+    }
+    rows_ = rows_.subspan(rows);
+  }
+
+ private:
+  std::span<const float* const> rows_;
+  int dimension_ = 0;
+};
+
 /// A bit for each frame of a Block.
 using FrameSet = uint64_t;
 
@@ -54,13 +76,13 @@ struct Block {
   bool starts_label = false;  ///< Within its job.
   bool ends_label = false;
   FrameSet piece_ends = 0;
+  mutable Prefetcher ahead;  ///< For the next block's rows, to advance while this one is worked on.
   /// Past `count`, the last row is repeated with no weight.
   std::array<const float*, kFrames> scored{};
   std::array<const float*, kFrames> summed{};
   alignas(64) std::array<float, kFrames> weights{};
 };
 
-/// Reads one block ahead, so that its scattered rows can arrive while this one is worked on.
 class BlockReader {
  public:
   BlockReader(std::span<const Piece> pieces, int dimension);
@@ -70,7 +92,6 @@ class BlockReader {
 
  private:
   void read(Block& block);
-  void prefetch(const Block& block) const;
 
   std::span<const Piece> pieces_;
   int dimension_;

@@ -17,10 +17,11 @@ namespace {
 void score_frames(const PackedMixtures& mixtures, const float* rows, int frames, float* scores) {
   BlockDensities densities(mixtures);
   HWY_ALIGN_MAX float by_mixture[kLanes][Block::kFrames] = {};
+  Prefetcher nothing_ahead;
   densities.take(rows, frames);
   for (int first = 0; first < mixtures.size(); first += kLanes) {
     const int count = std::min<int>(kLanes, mixtures.size() - first);
-    for (int at = 0; at < count; ++at) densities.evaluate(first + at, by_mixture[at]);
+    for (int at = 0; at < count; ++at) densities.evaluate(first + at, by_mixture[at], nothing_ahead);
     for (int64_t frame = 0; frame < frames; ++frame) {
       for (int at = 0; at < count; ++at) scores[frame * mixtures.size() + first + at] = by_mixture[at][frame];
     }
