@@ -7,3 +7,5 @@ set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS GAUSSMITH_VERSION="${PROJECT_VERSION}")
 set_target_properties(gaussmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 gaussmith_warnings(gaussmith)
+# Nothing here is worth the time that optimising it would add to the build.
+target_compile_options(gaussmith PRIVATE -O0)
