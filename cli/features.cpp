@@ -1,0 +1,83 @@
+#include <nlohmann/json.hpp>
+
+#include "base/names.h"
+#include "base/progress.h"
+#include "cli/command.h"
+#include "recipes/feature_files.h"
+#include "recipes/prepared_corpus.h"
+#include "recipes/recipe.h"
+
+namespace gaussmith {
+namespace {
+
+class FeaturesCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required("INPUT", input_, "An audio file or a corpus");
+    arguments.required("-o,--output", output_.path, "The file to write; for a corpus, the folder");
+    arguments.choice("--format", format_, {kFeatureFormatNames.begin(), kFeatureFormatNames.end()},
+                     "Whose files to write");
+    arguments.optional("--recipe", recipe_, "Compute what train would with this recipe, by name or file");
+    arguments.repeated("--set", settings_, "Change a key of the front end, as in cepstra=20");
+    arguments.flag("--normalise", normalise_,
+                   "Subtract the mean of each speaker, or of what the recipe says");
+    arguments.flag("--deltas", output_.deltas, "Append deltas and accelerations");
+    arguments.takes_backend();
+    arguments.reads_corpora();
+  }
+
+  int run(const CommonFlags& flags) override {
+    if (output_.path.empty()) throw UsageError("-o needs the name of a file or folder");
+    FrontEnd front_end = chosen_front_end();
+    Corpus corpus = read_corpus(input_, {Split::kAll, flags.allow_commands, /*needs_transcripts=*/false});
+    const std::vector<AudioInfo> audio = survey_audio(corpus);
+    if (recipe_.empty() && front_end.sample_rate == 0) front_end.sample_rate = common_sample_rate(audio);
+    front_end = fit_front_end(front_end, audio);
+    const std::unique_ptr<Backend> backend = make_backend(flags.backend);
+    Cluster alone;
+    const Extraction extraction = extract_speech(corpus, audio, front_end, *backend, alone);
+    corpus.problems.insert(corpus.problems.end(), extraction.problems.begin(), extraction.problems.end());
+    warn_of(corpus.problems);
+    const auto written = std::ranges::count_if(extraction.frame_counts, [](int count) { return count > 0; });
+    if (written == 0) throw Error("{}: no usable audio", input_);
+
+    output_.format = *value_named<FeatureFormat>(format_, kFeatureFormatNames);
+    output_.single_file = is_single_recording(corpus);
+    const int dimension = write_features(corpus, extraction.speech, front_end, output_);
+    const int64_t frames = extraction.speech.layout().frames();
+    note("Wrote {} frames of {} values to {}.", frames, dimension, output_.path);
+    if (!flags.json) return 0;
+    nlohmann::ordered_json summary{{"output", output_.path},
+                                   {"format", format_},
+                                   {"utterances", written},
+                                   {"frames", frames},
+                                   {"dimension", dimension},
+                                   {"sample_rate", front_end.sample_rate},
+                                   {"problems", nlohmann::json::array()}};
+    for (const Problem& problem : corpus.problems) summary["problems"].push_back(problem.text());
+    fmt::print("{}\n", summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+    return 0;
+  }
+
+ private:
+  FrontEnd chosen_front_end() const {
+    Recipe recipe = recipe_.empty() ? Recipe() : load_recipe(recipe_);
+    if (!normalise_) recipe.front_end.normalisation = Normalisation::kNone;
+    for (const std::string& setting : settings_) apply_setting(recipe, setting);
+    return recipe.front_end;
+  }
+
+  std::string input_;
+  std::string format_ = "npy";
+  std::string recipe_;
+  std::vector<std::string> settings_;
+  bool normalise_ = false;
+  FeatureOutput output_;
+};
+
+const bool kFeaturesRegistered =
+    register_command({60, "features", "Compute the MFCC of an audio file or a corpus",
+                      "gaussmith features hello.wav -o hello.npy", std::make_shared<FeaturesCommand>()});
+
+}  // namespace
+}  // namespace gaussmith
