@@ -18,11 +18,18 @@ option(GAUSSMITH_WERROR "Treat compiler warnings as errors" OFF)
 include(cmake/folders.cmake)
 include(cmake/dependencies.cmake)
 
-foreach(folder base kernels frontend corpora am decoder formats recipes bench cli)
+foreach(folder base kernels frontend corpora am decoder formats recipes api)
   add_subdirectory(${folder})
 endforeach()
 
-if(GAUSSMITH_TESTS)
+# Inside another project, only the library is built.
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench)
+  add_subdirectory(cli)
+  add_subdirectory(packaging)
+endif()
+
+if(GAUSSMITH_TESTS AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(tests)
 endif()

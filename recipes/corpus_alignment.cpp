@@ -103,16 +103,19 @@ std::vector<TimedRecording> align_corpus(const Model& model, PreparedCorpus& pre
   return by_recording(std::move(timed), prepared.audio);
 }
 
-PreparedCorpus prepare_for_alignment(Model& model, const std::string& corpus_path,
-                                     const std::string& lexicon_path, bool allow_commands) {
+PreparedCorpus prepare_for_alignment(Model& model, Corpus corpus, const std::string& lexicon_path) {
   if (!model.has_phones()) {
     throw Error("a model of the recipe '{}' has no phones to align; train with another recipe", model.recipe);
   }
-  Corpus corpus = read_corpus(corpus_path, {.split = Split::kAll, .allow_commands = allow_commands});
   if (!lexicon_path.empty()) add_words(model.lexicon, lexicon_path);
   if (model.lexicon.graphemic) add_spelt_words(model.lexicon, corpus);
   const double least_phone_seconds = model.tree.states_per_phone * model.front_end.frame_shift_ms / 1000;
   return prepare_corpus(std::move(corpus), model.lexicon, least_phone_seconds);
+}
+
+PreparedCorpus prepare_for_alignment(Model& model, const std::string& corpus_path,
+                                     const std::string& lexicon_path, bool allow_commands) {
+  return prepare_for_alignment(model, read_corpus(corpus_path, {Split::kAll, allow_commands}), lexicon_path);
 }
 
 }  // namespace gaussmith

@@ -22,5 +22,6 @@ std::vector<TimedRecording> align_corpus(const Model& model, PreparedCorpus& pre
 /// it can spell. Throws an Error if the model has no phones.
 PreparedCorpus prepare_for_alignment(Model& model, const std::string& corpus_path,
                                      const std::string& lexicon_path, bool allow_commands);
+PreparedCorpus prepare_for_alignment(Model& model, Corpus corpus, const std::string& lexicon_path = "");
 
 }  // namespace gaussmith

@@ -56,7 +56,7 @@ struct Report {
   std::optional<WordErrors> errors;
   std::vector<Phone> phones;
   std::vector<Excerpt> least_trusted;  ///< The worst first.
-  /// How many utterances `phones` and `least_trusted` were drawn from, out of how many.
+  /// How many utterances `least_trusted` was drawn from, out of how many.
   int64_t utterances_examined = 0;
   int64_t utterances = 0;
   std::vector<Problem> problems;

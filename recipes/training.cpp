@@ -16,9 +16,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Within a stage. The end of one is always saved.
-constexpr auto kCheckpointInterval = std::chrono::seconds(10);
-
 Recipe requested_recipe(const TrainingRequest& request) {
   Recipe recipe = load_recipe(request.recipe.empty() ? "sat" : request.recipe);
   for (const std::string& setting : request.settings) apply_setting(recipe, setting);
@@ -89,7 +86,7 @@ std::string data_digest(const Training& training) {
 }
 
 void run_stage(Training& training, size_t index, FeaturesHandle& features,
-               const std::optional<Checkpoints>& checkpoints) {
+               const std::optional<Checkpoints>& checkpoints, double checkpoint_seconds) {
   const Stage& stage = training.recipe.stages[index];
   TrainingState& state = training.state;
   if (index == state.stages.size()) state.stages.push_back({stage.name()});
@@ -106,7 +103,8 @@ void run_stage(Training& training, size_t index, FeaturesHandle& features,
     const auto started = Clock::now();
     trainer.run_round(record.rounds_done++);
     record.seconds += std::chrono::duration<double>(Clock::now() - started).count();
-    if (checkpoints && (record.rounds_done == stage.rounds || Clock::now() - saved > kCheckpointInterval)) {
+    if (checkpoints && (record.rounds_done == stage.rounds ||
+                        Clock::now() - saved > std::chrono::duration<double>(checkpoint_seconds))) {
       checkpoints->save(state);
       saved = Clock::now();
     }
@@ -116,10 +114,10 @@ void run_stage(Training& training, size_t index, FeaturesHandle& features,
        record.iterations.back().log_likelihood, record.seconds);
 }
 
-void run_stages(Training& training, const std::string& checkpoint_folder) {
+void run_stages(Training& training, const TrainingRequest& request) {
   std::optional<Checkpoints> checkpoints;
-  if (!checkpoint_folder.empty()) {
-    checkpoints.emplace(checkpoint_folder, training.recipe, data_digest(training),
+  if (!request.checkpoint_folder.empty()) {
+    checkpoints.emplace(request.checkpoint_folder, training.recipe, data_digest(training),
                         training.extraction.speech.cluster);
     if (auto saved = checkpoints->latest()) {
       training.state = *std::move(saved);
@@ -129,7 +127,7 @@ void run_stages(Training& training, const std::string& checkpoint_folder) {
   }
   FeaturesHandle features;
   for (size_t index = 0; index < training.recipe.stages.size(); ++index)
-    run_stage(training, index, features, checkpoints);
+    run_stage(training, index, features, checkpoints, request.checkpoint_seconds);
 }
 
 }  // namespace
@@ -151,7 +149,7 @@ Training train(const TrainingRequest& request, Backend& backend, Cluster& cluste
 
   Model untrained{.front_end = front_end, .lexicon = prepared.lexicon};
   Training training{std::move(recipe), std::move(prepared), std::move(extraction), {std::move(untrained)}};
-  run_stages(training, request.checkpoint_folder);
+  run_stages(training, request);
   training.state.model.recipe = training.recipe.name;
 
   std::vector<Problem> unaligned;

@@ -18,7 +18,8 @@ struct TrainingRequest {
   std::string lexicon;
   std::string language;
   bool allow_commands = false;
-  std::string checkpoint_folder;  ///< Empty: none are read or written.
+  std::string checkpoint_folder;   ///< Empty: none are read or written.
+  double checkpoint_seconds = 10;  ///< Between those within a stage. The end of one is always saved.
 };
 
 struct Training {

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "kernels/profiled_backend.h"
 #include "recipes/profile_file.h"
+#include "recipes/report/contents.h"
 
 namespace gaussmith {
 namespace {
@@ -57,13 +58,18 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
   if (writes) {
     write_file(result.model_path, serialise_model(training.state.model));
     write_file(folder / "profile.json", profile_text(facts_of(training, options), profile_entries()));
-    if (!request.test_corpus.empty()) {
-      result.test = evaluate(
-          training.state.model, request.test_corpus,
-          {.language_model = request.language_model, .allow_commands = request.training.allow_commands},
-          *backend);
-      warn_of(result.test->problems);
-    }
+  }
+  Report report = report_of(training);
+  if (writes) write_file(folder / "report.html", report_html(report));
+  if (writes && !request.test_corpus.empty()) {
+    result.test = evaluate(
+        training.state.model, request.test_corpus,
+        {.language_model = request.language_model, .allow_commands = request.training.allow_commands},
+        *backend);
+    warn_of(result.test->problems);
+    report.errors = result.test->errors;
+    report.problems.insert(report.problems.end(), result.test->problems.begin(), result.test->problems.end());
+    write_file(folder / "report.html", report_html(report));
   }
   result.state = std::move(training.state);
   result.prepared = std::move(training.prepared);

@@ -28,6 +28,12 @@ foreach(folder base kernels frontend corpora am decoder formats recipes bench)
   gaussmith_tests(${folder} gaussmith_${folder})
 endforeach()
 gaussmith_tests(cli gaussmith_bench)
+gaussmith_tests(api gaussmith_api gaussmith_recipes)
+
+# The example is a project of its own. It stands here too, for the compiler's warnings and the linter.
+add_library(gaussmith_example OBJECT ${PROJECT_SOURCE_DIR}/examples/library/word_times.cpp)
+target_link_libraries(gaussmith_example PRIVATE gaussmith_api)
+gaussmith_warnings(gaussmith_example)
 
 # Tests that need a build of their own bring a tests.cmake.
 file(GLOB_RECURSE nested CONFIGURE_DEPENDS */tests.cmake)

@@ -86,25 +86,20 @@ std::string problem_section(std::vector<Problem> problems) {
                         fmt::format(R"(<div class="problems"><table>{}</table></div>)", rows));
 }
 
-std::string alignment_sections(const Report& report) {
+std::string trust_section(const Report& report) {
   const std::string source =
       report.utterances_examined < report.utterances
-          ? fmt::format("a sample of {} of the {} utterances", report.utterances_examined, report.utterances)
+          ? fmt::format("{} of the {} utterances (a random sample, and those of the oddest pace)",
+                        report.utterances_examined, report.utterances)
           : fmt::format("all {} utterances", report.utterances);
   std::string excerpts;
   for (const Report::Excerpt& excerpt : report.least_trusted) excerpts += excerpt_figure(excerpt);
   return report_section(
-             "Least trusted utterances",
-             fmt::format("Those that fit their transcripts worst, in {}; the worst word is marked. "
-                         "<code>gaussmith align</code> gives every utterance's confidence.",
-                         source),
-             excerpts) +
-         report_section(
-             "Phone durations",
-             fmt::format("Median, middle half, and 5th to 95th percentile, in {}. A phone that is nearly "
-                         "always as short as it can be may be in the lexicon but not in the speech.",
-                         source),
-             duration_figure(report.phones));
+      "Least trusted utterances",
+      fmt::format("Those that fit their transcripts worst among {}, each with its worst word "
+                  "marked. <code>gaussmith align</code> judges every one.",
+                  source),
+      excerpts);
 }
 
 }  // namespace
@@ -116,7 +111,13 @@ std::string report_html(const Report& report) {
           "Mean log-likelihood of a frame. Stages with different features are on different scales.",
           likelihood_figures(report.stages)) +
       report_section("Time by stage", "Wall-clock time.", time_figure(report.stages), "narrow") +
-      word_error_section(report.errors) + alignment_sections(report) + problem_section(report.problems);
+      word_error_section(report.errors) + trust_section(report) +
+      report_section(
+          "Phone durations",
+          "Median, middle half, and 5th to 95th percentile, in a random sample. A phone that is nearly "
+          "always as short as it can be may be in the lexicon but not in the speech.",
+          duration_figure(report.phones)) +
+      problem_section(report.problems);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "recipes/report/markup.h"
+#include "recipes/report/sample.h"
 #include "tests/support/environment.h"
 
 namespace gaussmith::test {
@@ -81,6 +82,24 @@ TEST(ReportPage, ASpectrogramIsAPngOfItsSize) {
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr(fmt::format("PNG image data, {} x 5", frames)));
   }
+}
+
+TEST(ReportSample, KeepsToItsSizeAndHoldsTheOddlyPaced) {
+  std::vector<int> frames(1000, 300);
+  std::vector<int> phones(1000, 30);
+  frames[5] = 0;
+  phones[77] = 2;
+  phones[900] = 95;
+  const ReportSample sample = choose_report_sample(frames, phones, 6000);
+  EXPECT_EQ(sample.utterances.size(), 20);
+  EXPECT_EQ(std::ranges::count(sample.at_random, true), 10);
+  EXPECT_THAT(sample.utterances, testing::IsSupersetOf({77, 900}));
+  EXPECT_EQ(choose_report_sample(frames, phones, 1'000'000).utterances.size(), 999);
+}
+
+TEST(ReportSample, TakesTheShortestOfRecordingsThatAreAllTooLong) {
+  EXPECT_THAT(choose_report_sample({90'000, 0, 50'000}, {9000, 1, 5000}, 6000).utterances,
+              testing::ElementsAre(2));
 }
 
 }  // namespace

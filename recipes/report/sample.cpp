@@ -1,0 +1,84 @@
+#include "recipes/report/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/random.h"
+
+namespace gaussmith {
+namespace {
+
+/// Frames a phone, as a logarithm. The pauses at both ends count as a few phones.
+double pace_of(int frames, int phones) { return std::log(frames / (phones + 6.0)); }
+
+Matrix joined_rows(const Matrix& own, int columns, Cluster& cluster) {
+  const std::vector<float> values = cluster.join(std::vector(own.values().begin(), own.values().end()));
+  Matrix joined(std::ssize(values) / columns, columns);
+  std::ranges::copy(values, joined.data());
+  return joined;
+}
+
+}  // namespace
+
+ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<int>& phones,
+                                  int64_t frames) {
+  std::vector<int> candidates;
+  std::vector<double> paces(frame_counts.size());
+  for (int utterance = 0; utterance < std::ssize(frame_counts); ++utterance) {
+    if (frame_counts[utterance] == 0) continue;
+    candidates.push_back(utterance);
+    paces[utterance] = pace_of(frame_counts[utterance], phones[utterance]);
+  }
+  if (candidates.empty()) return {};
+
+  std::map<int, bool> chosen;
+  const auto take = [&](int64_t room, bool at_random) {
+    for (const int utterance : candidates) {
+      if (frame_counts[utterance] <= room && chosen.emplace(utterance, at_random).second) {
+        room -= frame_counts[utterance];
+      }
+    }
+  };
+  std::ranges::sort(candidates, {}, [](int utterance) { return Random(utterance).bits(); });
+  take(frames / 2, true);
+  // Recordings of many minutes may all be too long.
+  if (chosen.empty())
+    chosen[std::ranges::min(candidates, {}, [&](int at) { return frame_counts[at]; })] = true;
+
+  std::ranges::stable_sort(candidates, {}, [&](int at) { return paces[at]; });
+  const double usual = paces[candidates[candidates.size() / 2]];
+  std::ranges::stable_sort(candidates, std::greater(), [&](int at) { return std::abs(paces[at] - usual); });
+  take(frames / 2, false);
+
+  ReportSample sample;
+  for (const auto& [utterance, at_random] : chosen) {
+    sample.utterances.push_back(utterance);
+    sample.at_random.push_back(at_random);
+  }
+  return sample;
+}
+
+Speech gather_speech(const Training& training, const std::vector<int>& utterances, Cluster& alone) {
+  const Speech& speech = training.extraction.speech;
+  const int dimension = speech.cepstra->dimension();
+  Shard shard;
+  std::vector<FrameId> own_frames;
+  Matrix own_means(0, dimension);
+  for (const int utterance : utterances) {
+    shard.frame_counts.push_back(training.extraction.frame_counts[utterance]);
+    const int own = utterance - speech.first_utterance;
+    if (own < 0 || own >= speech.utterances()) continue;
+    for (int frame = 0; frame < shard.frame_counts.back(); ++frame) own_frames.push_back({own, frame});
+    if (!speech.means.empty()) own_means.append_row(speech.means.row(own));
+  }
+  shard.frames = joined_rows(speech.backend.fetch(*speech.cepstra, own_frames), dimension, speech.cluster);
+  return {.backend = speech.backend,
+          .cluster = alone,
+          .cepstra = speech.backend.store(dimension, 1, [&](int) { return std::move(shard); }),
+          .means = joined_rows(own_means, dimension, speech.cluster),
+          .speaker_of = std::vector<int>(utterances.size()),
+          .speakers = 1};
+}
+
+}  // namespace gaussmith

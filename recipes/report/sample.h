@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "recipes/training.h"
+
+namespace gaussmith {
+
+/// The utterances that the report examines. Judging a frame means scoring every Gaussian, which for
+/// a whole corpus would cost about as much as training.
+struct ReportSample {
+  std::vector<int> utterances;  ///< Ascending, in the corpus's numbering.
+  std::vector<bool> at_random;  ///< The others were chosen for a pace that suggests a wrong transcript.
+};
+
+/// Chooses about `frames` frames, half at random, from utterances that have some. `phones` counts
+/// those of each transcript.
+ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<int>& phones,
+                                  int64_t frames);
+
+/// Those utterances' cepstra, from whichever ranks hold them. Every rank calls it and gets them all.
+Speech gather_speech(const Training& training, const std::vector<int>& utterances, Cluster& alone);
+
+}  // namespace gaussmith
