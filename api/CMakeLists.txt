@@ -5,7 +5,7 @@ target_include_directories(gaussmith_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURREN
 target_compile_features(gaussmith_api INTERFACE cxx_std_17)
 target_link_libraries(gaussmith_api PRIVATE gaussmith_recipes)
 target_link_options(gaussmith_api PRIVATE
-  $<HOST_LINK:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/symbols.map,--as-needed>)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/symbols.map LINKER:--as-needed)
 set_target_properties(gaussmith_api PROPERTIES
   OUTPUT_NAME gaussmith EXPORT_NAME gaussmith VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/symbols.map)

@@ -17,4 +17,4 @@ endif()
 # join_cluster() loads the module by name. Unlike the newer RUNPATH, RPATH also holds where a
 # sanitizer calls dlopen on the program's behalf.
 target_link_libraries(gaussmith_recipes PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(gaussmith_recipes INTERFACE $<HOST_LINK:LINKER:--disable-new-dtags>)
+target_link_options(gaussmith_recipes INTERFACE LINKER:--disable-new-dtags)
