@@ -29,7 +29,7 @@ class PraatScanner {
     const std::string_view word = next_word("a number");
     const std::optional<double> value = number_in(word);
     if (!value || !std::isfinite(*value)) fail(fmt::format("expected a number, found {}", excerpt(word)));
-    return *value;
+    return *value == 0 ? 0 : *value;  // Praat can write -0.
   }
 
   int64_t count() {

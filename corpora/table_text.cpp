@@ -65,7 +65,7 @@ bool is_heading(const CsvReader& reader) {
     return true;
   }
   if (numbers == std::ssize(cells)) return false;
-  const bool like_next = cells.size() == ahead.fields().size() && count_numbers(ahead.fields()) > 0;
+  const bool like_next = cells.size() >= ahead.fields().size() && count_numbers(ahead.fields()) > 0;
   return numbers == 0 || !like_next;
 }
 

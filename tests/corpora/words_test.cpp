@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <span>
+
+#include "corpora/read_lexicon.h"
+#include "corpora/word_finder.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Lexicon lexicon_from(std::string_view text, const std::string& language = "") {
+  const TemporaryFolder folder;
+  return read_lexicon(folder.write("words.dict", text), language);
+}
+
+/// Such as "read=r.e.d|r.i.d two=t.u".
+std::string entries_of(const Lexicon& lexicon) {
+  std::vector<std::string> entries;
+  for (const Word& word : std::span(lexicon.words).subspan(1)) {
+    std::vector<std::string> variants;
+    for (const Pronunciation& pronunciation : word.pronunciations) {
+      std::vector<std::string> names;
+      for (const int phone : pronunciation.phones) names.push_back(lexicon.phones[phone]);
+      variants.push_back(fmt::format("{}", fmt::join(names, ".")));
+    }
+    entries.push_back(fmt::format("{}={}", word.spelling, fmt::join(variants, "|")));
+  }
+  return fmt::format("{}", fmt::join(entries, " "));
+}
+
+/// The lexicon's words, with ?key for an unknown one and ! for a noise.
+std::string words_in(std::string_view transcript, const Lexicon& lexicon) {
+  std::vector<std::string> words;
+  for (const Token& token : WordFinder(lexicon).tokenize(transcript)) {
+    const bool known = token.word != kUnknownWord;
+    words.push_back(token.noise ? "!" : known ? lexicon.words[token.word].spelling : "?" + token.key);
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+Lexicon lexicon_of_words(const std::vector<std::string>& words, const std::string& language = "") {
+  return lexicon_from(fmt::format("{} x\n", fmt::join(words, " x\n")), language);
+}
+
+Corpus corpus_saying(const std::string& transcript) { return {.utterances = {{.transcript = transcript}}}; }
+
+TEST(Lexicons, EveryFormGivesTheSameWords) {
+  for (const char* text :
+       {"read r e d\nread r i d\ntwo t u\n",
+        ";;; CMUdict\ntwo  t u # a number\nread(2)  r i d\nread  r e d\n",
+        "\xEF\xBB\xBFword\tphones\r\nread\tr i d\r\n\r\nread\tr\te\td\r\ntwo\u00A0\tt\u00A0u\r\n",
+        "# Kaldi\n<UNK> 1 spn\nread 1.0 r e d\nread 1 r i d\ntwo 0.5 t u\nread 0.1 r e d\n",
+        "read,r e d\nread,r i d\ntwo,t u\n", "read\tr e d\nread\tr i d\nnew york\tn u\ntwo\tt u\n"}) {
+    EXPECT_EQ(lexicon_from(text), lexicon_from("read r e d\nread r i d\ntwo t u")) << text;
+    EXPECT_EQ(entries_of(lexicon_from(text)), "read=r.e.d|r.i.d two=t.u");
+  }
+}
+
+TEST(Lexicons, ProbabilitiesAreRelativeToTheLikeliest) {
+  const Lexicon lexicon = lexicon_from("a\t0.5\t0.25\t1.2\t1\tx\na\t0,125\ty\n");
+  EXPECT_THAT(lexicon.words[1].pronunciations,
+              ElementsAre(Pronunciation{{2}, 1, 0.25F}, Pronunciation{{3}, 0.25F}));
+}
+
+TEST(Lexicons, DigitsAndBracesArePhonesOfXSampa) {
+  EXPECT_EQ(entries_of(lexicon_from("eux 2\noeuf 9 f\nat { t\ny 1 r\\\n")), "at={.t eux=2 oeuf=9.f y=1.r\\");
+  EXPECT_EQ(entries_of(lexicon_from("eux 1.0 2\noeuf 1 9 f\ny 0.5 1 1\n")), "eux=2 oeuf=9.f y=1.1");
+}
+
+TEST(Lexicons, IpaPhonesAreComposedAndFillersAreNotSpeech) {
+  const Lexicon lexicon =
+      lexicon_from("a t͡ʃʰ e\u0303\nb \u1EBD\n!SIL sil\n++UM++ +UM+\n<s> SIL\n[noise] NSN\n");
+  EXPECT_THAT(lexicon.phones, ElementsAre("SIL", "SPN", "t͡ʃʰ", "\u1EBD"));
+  EXPECT_EQ(words_in("<s> !SIL a <sil> ++UM++ [NOISE] <UNK> b</s>", lexicon), "a ! ! ! b");
+}
+
+TEST(Lexicons, EveryMalformedLineIsNamed) {
+  const std::string error = error_from([] { lexicon_from("a x\nlonely\nb 1.5 x\nc x 0.5\n"); });
+  EXPECT_THAT(error, HasSubstr("words.dict:2: the word \"lonely\" has no phones"));
+  EXPECT_THAT(error, HasSubstr("words.dict:3: the probability \"1.5\" is not between 0 and 1"));
+  EXPECT_THAT(error, HasSubstr("words.dict:4: the number \"0.5\" stands among the phones"));
+  EXPECT_THAT(error_from([] { lexicon_from("# nothing\n"); }), HasSubstr("has no words"));
+  EXPECT_THAT(error_from([] { lexicon_from("a x", "not a tag"); }), HasSubstr("is not a tag"));
+}
+
+TEST(Lexicons, AddedWordsMustUseTheModelsPhones) {
+  const TemporaryFolder folder;
+  Lexicon lexicon = lexicon_from("B y\nC x\n");
+  add_words(lexicon, folder.write("more", "a x y\nb x\nb y\n"));
+  EXPECT_EQ(entries_of(lexicon), "B=y|x C=x a=x.y");
+  EXPECT_THAT(error_from([&] { add_words(lexicon, folder.write("bad", "a x\nd q\n")); }),
+              HasSubstr("bad:2: the model has no phone \"q\""));
+}
+
+TEST(Transcripts, CasePunctuationAndUnicodeFormsDoNotMatter) {
+  const Lexicon lexicon = lexicon_of_words({"IT'S", "CAFÉ", "YES", "STRASSE"});
+  for (const char* text :
+       {"it's café yes strasse", "“It’s\u00A0CAFE\u0301,yes—Straße!”", "'itʼs café'...(ｙｅｓ) stras\u00ADse",
+        "it's;café--yes.Strasse", "* it's - café / yes\n\tstrasse ."}) {
+    EXPECT_EQ(words_in(text, lexicon), "IT'S CAFÉ YES STRASSE") << text;
+  }
+  EXPECT_EQ(words_in("IRMAK İp", lexicon_of_words({"ırmak", "irmak", "ip"}, "tr")), "ırmak ip");
+}
+
+TEST(Transcripts, WhatTheLexiconHasAsTypedWins) {
+  const Lexicon lexicon =
+      lexicon_of_words({"A", "A.", "'EM", "EM", "2", "two", "US", "us", "{t@", "t", "x-ray", "x"}, "en");
+  EXPECT_EQ(words_in("a a., 'em 2 US us Us \"{t@\", x-ray", lexicon), "A A. 'EM 2 US us us {t@ x-ray");
+}
+
+TEST(Transcripts, WordsKeepTheirLastApostropheOrMark) {
+  const Lexicon lexicon = lexicon_of_words({"ta", "ta'", "ka", "ka\u0330", "dogs", "l'", "eau", "don", "t"});
+  EXPECT_EQ(words_in("ta’, ta ka\u0330. l’eau don't", lexicon), "ta' ta ka\u0330 l' eau ?don't");
+  EXPECT_EQ(WordFinder(lexicon).tokenize("Dogs’.")[0].spelling, "Dogs’");
+  EXPECT_EQ(WordFinder(lexicon).tokenize("‘Dogs’.")[0].spelling, "Dogs");
+}
+
+TEST(Transcripts, NumbersAreSpeltInTheLanguage) {
+  const std::vector<std::string> words{"one",  "two", "twenty",  "thousand", "second",
+                                       "zero", "un",  "virgule", "deux"};
+  EXPECT_EQ(words_in("21, 2,000 2nd 01 1,2 2%", lexicon_of_words(words, "en-GB")),
+            "twenty one two thousand second zero one one two two ?%");
+  EXPECT_EQ(words_in("1,2", lexicon_of_words(words, "fr")), "un virgule deux");
+  EXPECT_EQ(words_in("2", lexicon_of_words(words)), "?2");
+  EXPECT_EQ(words_in("2", lexicon_of_words(words, "xh")), "?2");
+  const std::vector<Token> tokens = WordFinder(lexicon_of_words(words, "en")).tokenize("21");
+  ASSERT_EQ(tokens.size(), 2);
+  EXPECT_EQ(std::tuple(tokens[1].spelling, tokens[1].key, tokens[1].continues),
+            std::tuple("21", "one", true));
+}
+
+TEST(Transcripts, BracketsHoldNoisesButParenthesesHoldWords) {
+  EXPECT_EQ(words_in("yes[door slams], <cough> {lg} (yes) [yes", lexicon_of_words({"yes"})),
+            "yes ! ! ! yes yes");
+}
+
+TEST(Graphemes, LettersOfAnyScriptServeAsPhones) {
+  const auto spelt = [](const std::string& text) {
+    return entries_of(grapheme_lexicon(corpus_saying(text), ""));
+  };
+  EXPECT_EQ(spelt("L’e\u0301té, l'ÉTÉ [rire] 42"), "l'été=l.é.t.é");
+  EXPECT_EQ(spelt("вол+ос"), "вол+ос=в.о.л.о.с");
+  EXPECT_EQ(spelt("ˈt͡ʃʰa\u0330ːkʼ"), "ˈt͡ʃʰa\u0330ːkʼ=t͡ʃʰ.a\u0330ː.kʼ");
+  EXPECT_EQ(spelt("हिन्दी"), "हिन्दी=ह.ि.न्.द.ी");
+  EXPECT_EQ(spelt("한"), "한=\u1112.\u1161.\u11AB");
+  EXPECT_EQ(spelt("你好世界"), "世界=世.界 你好=你.好");
+  EXPECT_EQ(entries_of(grapheme_lexicon(corpus_saying("2"), "es")), "dos=d.o.s");
+}
+
+TEST(Graphemes, NewWordsAreSpeltIfTheirLettersAreKnown) {
+  Lexicon lexicon = grapheme_lexicon(corpus_saying("tan"), "");
+  add_spelt_words(lexicon, corpus_saying("Ant tan tax"));
+  EXPECT_EQ(entries_of(lexicon), "tan=t.a.n ant=a.n.t");
+}
+
+}  // namespace
+}  // namespace gaussmith::test

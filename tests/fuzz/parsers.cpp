@@ -1,0 +1,214 @@
+#include "tests/fuzz/parsers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "am/model_file.h"
+#include "base/files.h"
+#include "corpora/read_corpus.h"
+#include "corpora/read_lexicon.h"
+#include "corpora/read_table.h"
+#include "corpora/read_textgrid.h"
+#include "corpora/text_file.h"
+#include "corpora/word_finder.h"
+#include "decoder/arpa.h"
+#include "formats/praat_alignments.h"
+#include "frontend/audio.h"
+#include "recipes/recipe.h"
+
+namespace gaussmith::test {
+namespace {
+
+using namespace std::string_literals;
+
+void promise(bool kept, const char* what) {
+  if (!kept) throw std::logic_error(what);
+}
+
+void save(const std::filesystem::path& path, std::string_view bytes) {
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << bytes;
+}
+
+void corpus_in(const std::string& folder) {
+  const Corpus corpus = read_corpus(folder, {.split = Split::kAll});
+  std::set<std::string> ids;
+  for (const Utterance& utterance : corpus.utterances) {
+    promise(fields_of(utterance.id).size() == 1 && ids.insert(utterance.id).second,
+            "ids are single and unique");
+    const std::filesystem::path name = utterance.recording;
+    promise(name.is_relative() && std::count(name.begin(), name.end(), "..") == 0,
+            "names stay in the folder");
+    promise(utterance.start >= 0 && utterance.start < utterance.end.value_or(HUGE_VAL), "times are in order");
+    promise(!utterance.audio_is_command, "commands need permission");
+  }
+  if (corpus.utterances.empty()) throw Error("{}: no usable utterances", folder);
+}
+
+void textgrid_in(const std::string& folder) {
+  const std::string written =
+      textgrid_text(textgrid_of({.seconds = 2}, read_textgrid(folder + "/a.TextGrid").tiers));
+  save(folder + "/copy", written);
+  promise(textgrid_text(read_textgrid(folder + "/copy")) == written,
+          "a written TextGrid reads back the same");
+  corpus_in(folder);
+}
+
+void lexicon_in(const std::string& folder) {
+  const Lexicon lexicon = read_lexicon(folder + "/words", "");
+  const WordFinder finder(lexicon);
+  for (const Word& word : lexicon.words) {
+    promise(lexicon.words.at(finder.find(word.spelling).value()) == word, "every word can be found");
+    for (const Pronunciation& variant : word.pronunciations) {
+      promise(!variant.phones.empty() && variant.probability > 0 && variant.probability <= 1,
+              "words can be said");
+    }
+  }
+}
+
+void transcript_in(const std::string& folder) {
+  const std::string text = read_text(folder + "/text");
+  const Lexicon lexicon =
+      grapheme_lexicon({.utterances = {{.transcript = text}}}, text.size() % 2 == 0 ? "en" : "tr");
+  for (const Token& token : WordFinder(lexicon).tokenize(text)) {
+    promise(!token.spelling.empty() && token.word < std::ssize(lexicon.words), "tokens are spelt");
+  }
+}
+
+void table_in(const std::string& folder) {
+  const Table table = read_table(folder + "/table");
+  promise(!table.values.empty() && std::ssize(table.offsets) == table.values.columns(),
+          "tables have a shape");
+  promise(std::ranges::all_of(table.values.values(), [](float value) { return std::isfinite(value); }),
+          "values are finite");
+}
+
+void arpa_in(const std::string& folder) {
+  read_arpa(folder + "/lm", [](std::string_view word) {
+    return word.size() == 1 && word >= "a" && word <= "e" ? std::optional(word[0] - 'a' + 1) : std::nullopt;
+  });
+}
+
+std::string small_model() {
+  Model model{
+      .recipe = "mono", .front_end = {.sample_rate = 8000, .cepstra = 1}, .tree = monophone_tree(3, 1)};
+  model.lexicon.phones.emplace_back("a");
+  model.lexicon.words.push_back({"ah", {{{2}}}});
+  model.self_loops.assign(3, 0.5F);
+  model.mixtures = {{0, 1, 2, 3}, {1, 1, 1}, Matrix(3, 3), Matrix(3, 3, 1)};
+  return serialise_model(model);
+}
+
+/// Writing the tensors again mends the checksum, which would otherwise shield all that lies behind it.
+void model_in(const std::string& folder) {
+  const Model model = parse_model(TensorFile(read_file(folder + "/model"), folder).serialise(), folder);
+  promise(parse_model(serialise_model(model), folder) == model, "a model survives saving");
+}
+
+void audio_in(const std::string& folder) {
+  const Utterance utterance{.audio = folder + "/audio"};
+  const AudioInfo info = probe_audio(utterance);
+  if (info.seconds < 10) read_audio(utterance, info.sample_rate);
+}
+
+std::string padded(std::string text, size_t size) {
+  text.resize(size, ' ');
+  return text;
+}
+
+std::vector<Parser> corpus_parsers() {
+  const std::string recording = R"({"id":"r","sources":[{"type":"file","channels":[0,1],"source":"a.wav"}]})";
+  const std::string supervision =
+      R"({"id":"s","recording_id":"r","start":1,"duration":2,"channel":[1],"text":"a"})";
+  return {
+      {"kaldi",
+       {{"wav.scp", "r a.wav\nq cat a |\n"},
+        {"segments", "u r 0.5 2 0\nv r 2 -1\n"},
+        {"text", "u a b\nv c\n"},
+        {"utt2spk", "u s\n"}},
+       corpus_in},
+      {"sphinx",
+       {{"etc/x.fileids", "s/a\ns/b\n"}, {"etc/x.transcription", "<s> A(2) </s> (a)\nB (b)\n"}},
+       corpus_in},
+      {"librispeech", {{"1-2.trans.txt", "1-2-3 A B\n"}, {"1-2-3.flac", ""}}, corpus_in},
+      {"festival", {{"etc/txt.done.data", "( a \"say \\\"b\\\"\" )\n"}}, corpus_in},
+      {"csv",
+       {{"m.csv", "title\nid;audio;text;start;end;channel\nu;a.wav;\"a;\"\"b\";0,5;2;0\n"},
+        {"n.csv", "a|b|c\n"},
+        {"a.wav", ""}},
+       corpus_in},
+      {"json",
+       {{"m.jsonl", R"({"audio":{"path":"a.wav"},"text":"a","offset":1,"duration":2})"},
+        {"n.json",
+         fmt::format(R"([{{"start":0,"supervisions":[{}],"recording":{}}}])", supervision, recording)}},
+       corpus_in},
+      {"lhotse", {{"recordings.jsonl", recording}, {"supervisions.jsonl", supervision}}, corpus_in},
+      {"lab", {{"a.lab", "0 1 a\nb c\n"}, {"a.wav", ""}}, corpus_in},
+      {"textgrid",
+       {{"a.TextGrid",
+         "File type = \"ooTextFile\"\n\"TextGrid\" 0 2 <exists> 2 ! note\nitem [1]: \"IntervalTier\" \"x - "
+         "words\" 0 2 2\n"
+         "0 1 \"a\"\"b\" 1 2 \"c\"\n\"TextTier\" \"t\" 0 2 1 0.5 \"H\"\n"},
+        {"a.wav", ""}},
+       textgrid_in},
+      {"lexicon", {{"words", ";;; x\nA(2) 0.5 0.1 1 1.0 a é # y\nA\t1\t2 sil\n[n] +N+\n"}}, lexicon_in},
+      {"transcript",
+       {{"text", "‘L’été,’ 1,000.5 2nd 007 [a b] ++c++ well-known t͡ʃʰ 你好 한 $5 <s>"}},
+       transcript_in},
+      {"table", {{"table", "title\n;a;b;c\n0;1,5;\"2\";x\n1;-3e2;4;y\n"}}, table_in},
+      {"npy",
+       {{"table", "\x93NUMPY\x01\x00\x40\x00"s +
+                      padded("{'descr': '>f2', 'fortran_order': True, 'shape': (2, 2), }", 64) + "abcdefgh"}},
+       table_in}};
+}
+
+std::vector<Parser> other_parsers() {
+  return {
+      {"arpa",
+       {{"lm",
+         "\\data\\\nngram 1=4\nngram 2=2\n\n\\1-grams:\n-99 <s> -0.5\n-1 </s>\n-1 a -0.2\n-1 b\n\n"
+         "\\2-grams:\n-0.3 <s> a\n-0.4 a b\n\n\\end\\\n"}},
+       arpa_in},
+      {"model", {{"model", small_model()}}, model_in},
+      {"recipe",
+       {{"recipe", "seed: 1\nfront_end:\n  cepstra: 12\nmono:\n  rounds: 2\ntriphone: {scale: 0.5}\n"}},
+       [](const std::string& folder) { parse_recipe(read_file(folder + "/recipe"), folder); }},
+      {"wav",
+       {{"audio",
+         "RIFF\x2C\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1F\0\0\x80\x3E\0\0\x02\0\x10\0data\x08\0\0\0stuvwxyz"s}},
+       audio_in},
+      {"sphere",
+       {{"audio", padded("NIST_1A\n   1024\nchannel_count -i 1\nsample_count -i 4\nsample_rate -i "
+                         "8000\nsample_n_bytes -i 2\n"
+                         "sample_byte_format -s2 01\nsample_coding -s3 pcm\nend_head\n",
+                         1032)}},
+       audio_in}};
+}
+
+}  // namespace
+
+const std::vector<Parser>& parsers() {
+  static const std::vector<Parser> all = [] {
+    std::vector<Parser> joined = corpus_parsers();
+    std::ranges::move(other_parsers(), std::back_inserter(joined));
+    return joined;
+  }();
+  return all;
+}
+
+std::string try_parser(const Parser& parser, const std::string& file, std::string_view bytes,
+                       const std::string& folder) {
+  const std::filesystem::path home = std::filesystem::path(folder) / parser.name;
+  for (const auto& [name, sound] : parser.files) save(home / name, name == file ? bytes : sound);
+  try {
+    parser.read(home);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+}  // namespace gaussmith::test
