@@ -79,7 +79,8 @@ class ProfiledBackend : public Backend {
 
   Matrix cepstra(const SpectralPlan& plan, std::span<const float> samples) const override {
     const Timed timed("cepstra");
-    cepstra_work_.add(0, static_cast<double>(samples.size_bytes()));
+    const auto frames = static_cast<double>(plan.frames(std::ssize(samples)));
+    cepstra_work_.add(cepstra_flops(frames, plan), static_cast<double>(samples.size_bytes()));
     return inner_->cepstra(plan, samples);
   }
 
