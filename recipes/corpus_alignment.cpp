@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "am/drifting_means.h"
 #include "base/parallel.h"
 #include "corpora/read_lexicon.h"
 #include "formats/alignment_lists.h"
@@ -23,6 +24,18 @@ std::vector<double> boundary_times(const Segmentation& segmentation, const Front
   }
   times.back() = end;
   return times;
+}
+
+/// A long recording is aligned again once its first alignment has shown where the speech is.
+AlignedSpeech align_following_drift(const Model& model, Extraction& extraction,
+                                    const std::vector<Transcript>& transcripts) {
+  Speech& speech = extraction.speech;
+  if (model.front_end.normalisation != Normalisation::kNone &&
+      is_long(std::ranges::max(extraction.frame_counts), model.front_end)) {
+    const std::vector<Segmentation> rough = align_speech(model, speech, transcripts).segmentations;
+    speech.cepstra = without_drift(speech, model.front_end, rough);
+  }
+  return align_speech(model, speech, transcripts);
 }
 
 std::vector<TimedRecording> by_recording(std::vector<TimedUtterance> utterances,
@@ -76,8 +89,8 @@ TimedUtterance timed_utterance(const Model& model, const Utterance& utterance, c
 std::vector<TimedRecording> align_corpus(const Model& model, PreparedCorpus& prepared, Backend& backend) {
   Corpus& corpus = prepared.corpus;
   Cluster alone;
-  const Extraction extraction = extract_speech(corpus, prepared.audio, model.front_end, backend, alone);
-  const AlignedSpeech aligned = align_speech(model, extraction.speech, prepared.transcripts);
+  Extraction extraction = extract_speech(corpus, prepared.audio, model.front_end, backend, alone);
+  const AlignedSpeech aligned = align_following_drift(model, extraction, prepared.transcripts);
   const std::vector<Confidence> scores = confidences(model, extraction.speech, aligned);
 
   const WordFinder finder(model.lexicon);

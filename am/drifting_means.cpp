@@ -1,0 +1,77 @@
+#include "am/drifting_means.h"
+
+#include <algorithm>
+
+namespace gaussmith {
+namespace {
+
+constexpr double kLongUtteranceSeconds = 120;
+/// The local mean is taken over so much speech on either side of a frame.
+constexpr double kDriftReachSeconds = 5;
+
+int frames_in(double seconds, const FrontEnd& front_end) {
+  return static_cast<int>(seconds * front_end.sample_rate / front_end.frame_shift());
+}
+
+/// Row n holds the sum of the first n frames that lie in words.
+DoubleMatrix running_word_sums(const Matrix& cepstra, int row, const Segmentation& segmentation) {
+  DoubleMatrix sums(1, cepstra.columns());
+  std::vector<double> sum(cepstra.columns());
+  for (const StateSpan& span : segmentation) {
+    for (int frame = 0; frame < span.frames && span.token >= 0; ++frame) {
+      for (int order = 0; order < cepstra.columns(); ++order) sum[order] += cepstra(row + frame, order);
+      sums.append_row(sum);
+    }
+    row += span.frames;
+  }
+  return sums;
+}
+
+/// The utterance starts at `row`.
+void remove_drift(Matrix& cepstra, int row, const Segmentation& segmentation, int reach) {
+  const DoubleMatrix sums = running_word_sums(cepstra, row, segmentation);
+  const auto total = static_cast<int>(sums.rows() - 1);
+  if (total <= 2 * reach) return;
+  int heard = 0;
+  for (const StateSpan& span : segmentation) {
+    for (const int end = row + span.frames; row < end; ++row) {
+      const int first = std::clamp(heard - reach, 0, total - 2 * reach);
+      for (int order = 0; order < cepstra.columns(); ++order) {
+        const double local = (sums(first + 2 * reach, order) - sums(first, order)) / (2 * reach);
+        cepstra(row, order) -= static_cast<float>(local - sums(total, order) / total);
+      }
+      if (span.token >= 0) ++heard;
+    }
+  }
+}
+
+}  // namespace
+
+bool is_long(int frames, const FrontEnd& front_end) {
+  return frames > frames_in(kLongUtteranceSeconds, front_end);
+}
+
+FeaturesHandle without_drift(const Speech& speech, const FrontEnd& front_end,
+                             std::span<const Segmentation> segmentations) {
+  const FrameLayout& layout = speech.layout();
+  std::vector<Shard> shards(layout.shards());
+  for (int index = 0; Shard & shard : shards) {
+    const int first = layout.first_utterance(index);
+    const int end = layout.first_utterance(++index);
+    std::vector<FrameId> frames;
+    for (int utterance = first; utterance < end; ++utterance) {
+      shard.frame_counts.push_back(layout.frames_of(utterance));
+      for (int frame = 0; frame < layout.frames_of(utterance); ++frame) frames.push_back({utterance, frame});
+    }
+    shard.frames = speech.backend.fetch(*speech.cepstra, frames);
+    for (int utterance = first; utterance < end; ++utterance) {
+      if (!is_long(layout.frames_of(utterance), front_end)) continue;
+      remove_drift(shard.frames, layout.first_row(utterance), segmentations[utterance],
+                   frames_in(kDriftReachSeconds, front_end));
+    }
+  }
+  return speech.backend.store(speech.cepstra->dimension(), layout.shards(),
+                              [&](int index) { return std::move(shards[index]); });
+}
+
+}  // namespace gaussmith

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "am/forced_alignment.h"
+
+namespace gaussmith {
+
+/// Whether voices or the channel may well change within an utterance of so many frames.
+bool is_long(int frames, const FrontEnd& front_end);
+
+/// The cepstra with the slow drift of their mean taken out of long utterances. The drift is measured
+/// on words alone, so that a long pause does not pass for a change of voice.
+FeaturesHandle without_drift(const Speech& speech, const FrontEnd& front_end,
+                             std::span<const Segmentation> segmentations);
+
+}  // namespace gaussmith
