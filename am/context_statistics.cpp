@@ -95,4 +95,14 @@ std::vector<SeenContext> seen_contexts(const Frames& frames, const std::vector<S
   return contexts;
 }
 
+double variety(const std::vector<SeenContext>& contexts) {
+  double frames = 0;
+  double weighted_logs = 0;
+  for (const SeenContext& context : contexts) {
+    frames += context.moments.count();
+    weighted_logs += context.moments.count() * std::log(context.moments.count());
+  }
+  return frames > 0 ? frames * std::exp(-weighted_logs / frames) : 0;
+}
+
 }  // namespace gaussmith

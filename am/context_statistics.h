@@ -18,4 +18,7 @@ struct SeenContext {
 std::vector<SeenContext> seen_contexts(const Frames& frames, const std::vector<Segmentation>& segmentations,
                                        int states_per_phone);
 
+/// How many equally common contexts would be as varied as these: the exponential of their entropy.
+double variety(const std::vector<SeenContext>& contexts);
+
 }  // namespace gaussmith

@@ -1,6 +1,7 @@
 #include "am/usage.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/exact_sum.h"
@@ -12,6 +13,19 @@ namespace {
 constexpr double kSelfLoopPrior = 5;
 constexpr double kPausePrior = 10;
 constexpr double kUsualSelfLoop = 0.6;
+
+/// Where the language model cannot tell homophones apart, this lets the commoner one win.
+constexpr float kRarerHomophone = 0.9F;
+
+/// The uses of one sequence of phones. Homophones pool their pauses, which would otherwise decide
+/// between them by chance.
+struct Sound {
+  double uses = 0;
+  double pauses = 0;
+  double most_by_one_word = 0;
+};
+
+double sum_of(std::span<const double> counts) { return std::accumulate(counts.begin(), counts.end(), 0.0); }
 
 float smoothed_chance(double times, double out_of, double usual, double prior) {
   return static_cast<float>(std::clamp((times + prior * usual) / (out_of + prior), 0.01, 0.99));
@@ -66,20 +80,41 @@ void Usage::update_transitions(Model& model) const {
   }
 }
 
+std::span<const double> Usage::uses_of(size_t word) const {
+  return std::span(pronunciations_)
+      .subspan(first_pronunciation_[word], first_pronunciation_[word + 1] - first_pronunciation_[word]);
+}
+
 void Usage::update_lexicon(Model& model) const {
+  std::vector<Word>& words = model.lexicon.words;
   model.leading_pause_probability = smoothed_chance(leading_[1], leading_[0], 0.5, kPausePrior);
-  const double usual_pause =
-      smoothed_chance(std::accumulate(pauses_.begin(), pauses_.end(), 0.0),
-                      std::accumulate(pronunciations_.begin(), pronunciations_.end(), 0.0), 0.5, kPausePrior);
-  for (size_t word = 0; word < pauses_.size(); ++word) {
-    std::vector<Pronunciation>& pronunciations = model.lexicon.words[word].pronunciations;
-    const auto counts = std::span(pronunciations_).subspan(first_pronunciation_[word], pronunciations.size());
-    const double uses = std::accumulate(counts.begin(), counts.end(), 0.0);
-    const double most = std::ranges::max(counts);
-    for (size_t at = 0; at < pronunciations.size(); ++at) {
+  const double usual_pause = smoothed_chance(sum_of(pauses_), sum_of(pronunciations_), 0.5, kPausePrior);
+
+  std::map<std::vector<int>, Sound> sounds;
+  for (size_t word = 0; word < words.size(); ++word) {
+    const std::span<const double> uses = uses_of(word);
+    for (size_t at = 0; at < uses.size(); ++at) {
+      if (uses[at] == 0) continue;
+      Sound& sound = sounds[words[word].pronunciations[at].phones];
+      sound.uses += uses[at];
+      sound.pauses += pauses_[word] * uses[at] / sum_of(uses);
+      sound.most_by_one_word = std::max(sound.most_by_one_word, uses[at]);
+    }
+  }
+
+  for (size_t word = 0; word < words.size(); ++word) {
+    const std::span<const double> uses = uses_of(word);
+    const double most = std::ranges::max(uses);
+    for (size_t at = 0; at < uses.size(); ++at) {
+      Pronunciation& pronunciation = words[word].pronunciations[at];
+      const auto found = sounds.find(pronunciation.phones);
+      const Sound sound = found == sounds.end() ? Sound{} : found->second;
       // A word that was never said keeps the probabilities that its lexicon gave it.
-      if (uses > 0) pronunciations[at].probability = static_cast<float>((counts[at] + 1) / (most + 1));
-      pronunciations[at].pause_probability = smoothed_chance(pauses_[word], uses, usual_pause, kPausePrior);
+      if (most > 0) pronunciation.probability = static_cast<float>((uses[at] + 1) / (most + 1));
+      if (uses[at] < sound.most_by_one_word) {
+        pronunciation.probability = std::min(pronunciation.probability, kRarerHomophone);
+      }
+      pronunciation.pause_probability = smoothed_chance(sound.pauses, sound.uses, usual_pause, kPausePrior);
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "am/training_graph.h"
@@ -22,6 +23,9 @@ class Usage {
   void update_lexicon(Model& model) const;
 
  private:
+  /// By pronunciation.
+  std::span<const double> uses_of(size_t word) const;
+
   int states_per_phone_;
   std::vector<int> first_pronunciation_;  ///< By word.
   std::vector<double> frames_;            ///< By phone and state.

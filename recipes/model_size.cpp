@@ -11,7 +11,10 @@ int by_power_law(double at_one_hour, double power, double hours) {
   return std::max(1, static_cast<int>(at_one_hour * std::pow(hours, power)));
 }
 
-int usual_gaussians(const Stage& stage, double hours) {
+}  // namespace
+
+int gaussian_count(const Stage& stage, double hours) {
+  if (stage.gaussians > 0) return stage.gaussians;
   if (stage.kind == StageKind::kUbm) return std::min(2048, by_power_law(256 * stage.scale, 0.5, hours));
   if (stage.kind == StageKind::kMono) return by_power_law(2500 * stage.scale, 0.3, hours);
   // Below a few hours the data sets the limit; above, sizes grow as in Kaldi's recipes.
@@ -19,12 +22,12 @@ int usual_gaussians(const Stage& stage, double hours) {
                   by_power_law(10000 * stage.scale, 0.4, hours));
 }
 
-}  // namespace
-
-ModelSize model_size(const Stage& stage, double hours) {
-  const int gaussians = stage.gaussians > 0 ? stage.gaussians : usual_gaussians(stage, hours);
-  const int usual_states = std::min(by_power_law(800, 0.55, hours), by_power_law(1400, 0.25, hours));
-  return {stage.states > 0 ? stage.states : std::min(usual_states, gaussians), gaussians};
+int tree_size(const Stage& stage, double hours, int roots, double variety) {
+  if (stage.states > 0) return stage.states;
+  // A small vocabulary repeats few contexts. A state for each would fit them and fail between them.
+  constexpr double kContextsPerSplit = 10;
+  return std::min({by_power_law(800, 0.55, hours), by_power_law(1400, 0.25, hours),
+                   gaussian_count(stage, hours), roots + static_cast<int>(variety / kContextsPerSplit)});
 }
 
 }  // namespace gaussmith

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <cstdint>
-
 #include "recipes/recipe.h"
 
 namespace gaussmith {
 
-struct ModelSize {
-  int states;  ///< Of a tree.
-  int gaussians;
-};
+// Each gives what the stage asks for or, where it leaves that open, what suits the corpus.
 
-/// What the stage asks for or, where it leaves that open, what suits so much audio.
-ModelSize model_size(const Stage& stage, double hours);
+int gaussian_count(const Stage& stage, double hours);
+
+/// The most leaves, given the tree's roots and the variety of contexts (am/context_statistics.h).
+int tree_size(const Stage& stage, double hours, int roots, double variety);
 
 }  // namespace gaussmith

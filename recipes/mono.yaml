@@ -1,3 +1,4 @@
 # Phones without context, from a flat start.
 mono:
-  rounds: 20
+  rounds: 28
+  method: baum-welch

@@ -21,13 +21,13 @@ struct Stage {
   int rounds = 5;
   int iterations = 3;
   SearchMethod method = SearchMethod::kViterbi;
-  double beam = 150;
+  double beam = 100;
   double hours = 0;
   int states = 0;
   int gaussians = 0;
   double scale = 1;
   double variance_floor = 0.01;
-  double smoothing = 10;
+  double smoothing = 50;
   bool word_positions = true;
   int transform_updates = 3;
   int splice = 3;

@@ -11,6 +11,7 @@
 #include "am/speaker_adaptation.h"
 #include "am/tree_growth.h"
 #include "base/error.h"
+#include "recipes/model_size.h"
 
 namespace gaussmith {
 namespace {
@@ -21,8 +22,9 @@ constexpr double kMillisecondsPerHour = 3.6e6;
 /// Garbage learns from this many frames of any speech, so that it exists without unknown words.
 constexpr double kGarbageFrames = 5000;
 constexpr double kMostGarbageShare = 0.05;
-/// Plenty for the 1,600 parameters of LDA or MLLT.
-constexpr double kProjectionFrames = 600000;
+/// The most frames that go into LDA or MLLT, and into one speaker's fMLLR. More would change little.
+constexpr double kProjectionFrames = 400000;
+constexpr double kAdaptationFrames = 20000;
 /// The share of the rounds by whose end the mixtures have their full size.
 constexpr double kGrowingShare = 0.7;
 
@@ -52,6 +54,7 @@ StageTrainer::StageTrainer(const Recipe& recipe, const Stage& stage, const Train
       model_(state.model),
       features_(features),
       transcripts_(speech_.utterances()),
+      frames_by_speaker_(speech_.speakers),
       update_{stage.variance_floor, stage.smoothing} {
   const double frames_per_hour = kMillisecondsPerHour / model_.front_end.frame_shift_ms;
   const std::vector<bool> chosen =
@@ -62,8 +65,10 @@ StageTrainer::StageTrainer(const Recipe& recipe, const Stage& stage, const Train
   for (int utterance = 0; utterance < speech_.utterances(); ++utterance) {
     const int in_corpus = speech_.first_utterance + utterance;
     if (chosen[in_corpus]) transcripts_[utterance] = data.transcripts[in_corpus];
+    if (chosen[in_corpus]) frames_by_speaker_[speech_.speaker_of[utterance]] += data.frame_counts[in_corpus];
   }
-  size_ = model_size(stage, frame_count_ / frames_per_hour);
+  speech_.cluster.sum(frames_by_speaker_);
+  hours_ = frame_count_ / frames_per_hour;
 }
 
 void StageTrainer::run_round(int round) {
@@ -86,10 +91,6 @@ Frames StageTrainer::frames() {
   return {speech_.backend, speech_.cluster, *features_, speech_.first_utterance};
 }
 
-OccupationSource StageTrainer::aligned() const {
-  return [this](int utterance) { return realignment_.of(utterance, model_.tree); };
-}
-
 OccupationSource StageTrainer::aligned_with_garbage() const {
   const auto spacing = static_cast<int64_t>(std::max(1 / kMostGarbageShare, frame_count_ / kGarbageFrames));
   return [this, spacing](int utterance) {
@@ -105,13 +106,14 @@ OccupationSource StageTrainer::aligned_with_garbage() const {
   };
 }
 
-OccupationSource StageTrainer::thinned(OccupationSource occupations) const {
-  const auto spacing = static_cast<int>(std::ceil(frame_count_ / kProjectionFrames));
-  return [this, spacing, occupations = std::move(occupations)](int utterance) {
+/// Evenly spaced frames of each utterance; `spacing_of` takes the utterance.
+OccupationSource StageTrainer::thinned(int round, std::function<double(int)> spacing_of) const {
+  return [this, round, spacing_of = std::move(spacing_of)](int utterance) {
+    const auto spacing = static_cast<int>(std::max(1.0, std::ceil(spacing_of(utterance))));
     const int64_t phase =
-        random_for(0, kForThinning).keyed(speech_.first_utterance + utterance).below(spacing);
-    std::vector<Occupation> kept = occupations(utterance);
-    std::erase_if(kept, [&](const Occupation& one) { return one.frame % spacing != phase; });
+        random_for(round, kForThinning).keyed(speech_.first_utterance + utterance).below(spacing);
+    std::vector<Occupation> kept = realignment_.of(utterance, model_.tree);
+    if (spacing > 1) std::erase_if(kept, [&](const Occupation& one) { return one.frame % spacing != phase; });
     return kept;
   };
 }
@@ -134,15 +136,17 @@ void StageTrainer::align(int round) {
 }
 
 void StageTrainer::change_features(int round) {
+  const OccupationSource of_corpus = thinned(round, [&](int) { return frame_count_ / kProjectionFrames; });
+  const OccupationSource by_speaker = thinned(round, [&](int utterance) {
+    return frames_by_speaker_[speech_.speaker_of[utterance]] / kAdaptationFrames;
+  });
   if (stage_.kind == kLda && round == 0) {
-    model_.projection =
-        discriminant_projection(model_, speech_, thinned(aligned()), stage_.splice, stage_.dimension);
+    model_.projection = discriminant_projection(model_, speech_, of_corpus, stage_.splice, stage_.dimension);
   } else if (stage_.kind == kLda && round <= stage_.transform_updates) {
-    decorrelate(model_, frames(), thinned(aligned()));
+    decorrelate(model_, frames(), of_corpus);
   } else if (stage_.kind == kSat && round < stage_.transform_updates) {
-    const Frames current = frames();
-    state_.transforms =
-        adapt_to_speakers(model_, speech_, current.features, aligned(), std::move(state_.transforms));
+    const Features& current = frames().features;
+    state_.transforms = adapt_to_speakers(model_, speech_, current, by_speaker, std::move(state_.transforms));
   } else {
     return;
   }
@@ -152,10 +156,12 @@ void StageTrainer::change_features(int round) {
 
 void StageTrainer::tie_states() {
   const int states_per_phone = model_.tree.states_per_phone;
-  model_.tree =
-      grow_tree(seen_contexts(frames(), realignment_.segmentations, states_per_phone),
-                static_cast<int>(model_.lexicon.phones.size()), states_per_phone,
-                {.leaves = size_.states, .least_frames = 50, .word_positions = stage_.word_positions});
+  const auto phones = static_cast<int>(model_.lexicon.phones.size());
+  const std::vector<SeenContext> contexts =
+      seen_contexts(frames(), realignment_.segmentations, states_per_phone);
+  const int leaves = tree_size(stage_, hours_, phones * states_per_phone, variety(contexts));
+  model_.tree = grow_tree(contexts, phones, states_per_phone,
+                          {.leaves = leaves, .word_positions = stage_.word_positions});
 }
 
 void StageTrainer::seed(const OccupationSource& occupations, const Alignment& alignment, int round) {
@@ -207,11 +213,12 @@ int StageTrainer::seeding_round() const { return stage_.kind == kMono ? stage_.r
 /// Mixtures are seeded with a share of their Gaussians, and grow by a constant factor a round.
 int StageTrainer::gaussians_after(int round) const {
   const double seeded_share = stage_.kind == kMono ? 0.25 : 0.5;
+  const int full = gaussian_count(stage_, hours_);
   const int full_round = static_cast<int>(kGrowingShare * stage_.rounds) - 1;
-  if (round >= full_round || full_round <= seeding_round()) return size_.gaussians;
+  if (round >= full_round || full_round <= seeding_round()) return full;
   const double progress =
       std::max(0, round - seeding_round()) / static_cast<double>(full_round - seeding_round());
-  return static_cast<int>(size_.gaussians * std::pow(seeded_share, 1 - progress));
+  return static_cast<int>(full * std::pow(seeded_share, 1 - progress));
 }
 
 Random StageTrainer::random_for(int round, int purpose) const {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "am/realignment.h"
 #include "am/seeding.h"
-#include "recipes/model_size.h"
+#include "recipes/recipe.h"
 #include "recipes/training_state.h"
 
 namespace gaussmith {
@@ -27,9 +28,8 @@ class StageTrainer {
 
  private:
   Frames frames();
-  OccupationSource aligned() const;
   OccupationSource aligned_with_garbage() const;
-  OccupationSource thinned(OccupationSource occupations) const;
+  OccupationSource thinned(int round, std::function<double(int)> spacing_of) const;
 
   void align(int round);
   void change_features(int round);
@@ -50,7 +50,8 @@ class StageTrainer {
   FeaturesHandle& features_;
   std::vector<Transcript> transcripts_;  ///< Of this rank; empty where the stage leaves one out.
   double frame_count_ = 0;               ///< That the stage trains on, in the whole corpus.
-  ModelSize size_{};
+  double hours_ = 0;                     ///< The same.
+  std::vector<double> frames_by_speaker_;
   UpdateOptions update_;
   Realignment realignment_;
 };
