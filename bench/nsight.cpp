@@ -47,7 +47,7 @@ class NsightReader {
   std::vector<Launch> read() {
     while (rows_.next()) {
       const std::vector<std::string>& row = rows_.fields();
-      if (header_.empty() || ascii_lower(row[0]) == header_[0]) {
+      if (header_.empty() || ascii_lower(field("kernel name")) == "kernel name") {
         header_.clear();
         for (const std::string& name : row) header_.push_back(ascii_lower(name));
         ++table_;
@@ -125,10 +125,11 @@ class NsightReader {
 }  // namespace
 
 std::vector<Launch> read_nsight(std::string_view csv, const std::string& path) {
-  static const TextPattern header(R"(^"?ID"?\s*[,;\t|].*Kernel Name)");
+  static const TextPattern header(R"((^|[,;\t|])\s*"?Kernel Name"?\s*($|[,;\t|]))");
   for (const Line& line : lines_of(csv)) {
-    if (!header.found_in(line.text)) continue;
-    const char separator = line.text[line.text.find_first_of(",;\t|")];
+    const size_t first_gap = line.text.find_first_of(",;\t|");
+    if (first_gap == std::string_view::npos || !header.found_in(line.text)) continue;
+    const char separator = line.text[first_gap];
     auto launches =
         NsightReader(csv.substr(line.text.data() - csv.data()), separator, line.number, path).read();
     if (launches.empty()) throw Error("{}: Nsight Compute profiled no kernel", path);

@@ -14,9 +14,6 @@ namespace {
 
 /// In log-likelihood a frame, and in standard deviations of a component.
 constexpr double kKernelTolerance = 2e-4;
-/// How far means lie apart, in deviations. Clusters further apart than those of speech would leave
-/// fewer posteriors to add up, and flatter the kernels that skip small ones.
-constexpr double kMeanScatter = 0.6;
 
 struct Sample {
   Mixtures mixtures;
@@ -24,13 +21,20 @@ struct Sample {
   int utterance_frames = 0;
 };
 
+/// How far means lie apart, in deviations. Kernels skip posteriors under 1e-8, so this is chosen to
+/// leave about as many above that as mixtures fitted to speech do (docs/performance.md).
+double mean_scatter(int components, int dimension) {
+  return (0.47 + 0.05 * std::log2(components)) * std::sqrt(39.0 / dimension);
+}
+
 Mixtures random_mixtures(int count, int components, int dimension) {
   Random random(1);
   Mixtures mixtures;
   for (int mixture = 1; mixture <= count; ++mixture) mixtures.starts.push_back(mixture * components);
   mixtures.weights.assign(mixtures.components(), 1.0F / static_cast<float>(components));
   mixtures.means = mixtures.variances = Matrix(mixtures.components(), dimension);
-  for (float& mean : mixtures.means.values()) mean = static_cast<float>(kMeanScatter * random.bell());
+  const double scatter = mean_scatter(components, dimension);
+  for (float& mean : mixtures.means.values()) mean = static_cast<float>(scatter * random.bell());
   for (float& variance : mixtures.variances.values())
     variance = static_cast<float>(0.6 + 0.8 * random.uniform());
   return mixtures;

@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "base/names.h"
 #include "base/progress.h"
@@ -8,6 +7,7 @@
 #include "bench/bottlenecks.h"
 #include "bench/text_pattern.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 
 namespace gaussmith {
 namespace {
@@ -37,10 +37,6 @@ nlohmann::ordered_json advice_json(const std::vector<Sentence>& sentences) {
   return list;
 }
 
-void print_advise_json(const nlohmann::ordered_json& result) {
-  fmt::print("{}\n", result.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
-}
-
 void print_bottlenecks_json(const std::vector<Bottleneck>& bottlenecks, const Advisor& advisor) {
   auto list = nlohmann::ordered_json::array();
   for (const Bottleneck& one : bottlenecks) {
@@ -53,7 +49,7 @@ void print_bottlenecks_json(const std::vector<Bottleneck>& bottlenecks, const Ad
                     {"remedy", one.remedy},
                     {"advice", advice_json(advisor.answer(one.question(), kAnswersToBottleneck))}});
   }
-  print_advise_json({{"bottlenecks", list}});
+  print_json({{"bottlenecks", list}});
 }
 
 void print_bottlenecks(const std::vector<Bottleneck>& bottlenecks, const Advisor& advisor) {
@@ -97,7 +93,7 @@ class AdviseCommand : public Command {
     const auto advice = subject_.empty() ? advisor.advice() : advisor.answer(subject_, kAnswersToQuestion);
     if (advice.empty()) note("No sentence of the guide gives advice{}.", subject_.empty() ? "" : " on that");
     if (flags.json) {
-      print_advise_json({{"advice", advice_json(advice)}});
+      print_json({{"advice", advice_json(advice)}});
     } else {
       for (const Sentence& sentence : advice)
         fmt::print("{}\n", subject_.empty() ? sentence.text : cited(sentence));
