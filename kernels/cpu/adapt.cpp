@@ -6,6 +6,7 @@
 #include "kernels/cpu/adaptation_terms.h"
 #include "kernels/cpu/label_locks.h"
 #include "kernels/cpu/passes.h"
+#include "kernels/cpu/pieces.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/adapt.cpp"
@@ -17,12 +18,40 @@ HWY_BEFORE_NAMESPACE();
 namespace gaussmith::cpu::HWY_NAMESPACE {
 namespace {
 
-/// z[i] z[j] for j <= i. Each row of the triangle runs over into the next, which then replaces that.
-void write_pairs(const float* z, int size, float* pairs) {
-  for (int i = 0; i < size; ++i) {
-    const Vector factor = broadcast(z[i]);
-    for (int64_t j = 0; j <= i; j += kLanes) store(hn::Mul(factor, load(z + j)), pairs + j);
-    pairs += i + 1;
+constexpr int kBatchFrames = 64;
+/// Pairs are made so many at a time, and used while they are in the first cache.
+constexpr int kPanelPairs = 64;
+
+/// For each frame's z, the products z[i] z[j], j <= i, from number `first` on. Each row of that
+/// triangle runs over into the next, which then replaces that.
+void write_pairs(const PaddedMatrix& z, int frames, int first, PaddedMatrix& pairs) {
+  const int64_t z_stride = z.stride();
+  const int64_t pair_stride = pairs.stride();
+  for (int i = 0, row_start = -first; i < z.columns() && row_start < kPanelPairs; row_start += ++i) {
+    for (int j = std::max(0, -row_start); j <= i && row_start + j < kPanelPairs; j += kLanes) {
+      const float* values = z.row(0);
+      float* place = pairs.row(0) + row_start + j;
+      for (int t = 0; t < frames; ++t, values += z_stride, place += pair_stride) {
+        store(hn::Mul(broadcast(values[i]), load(values + j)), place);
+      }
+    }
+  }
+}
+
+/// Adds `factors`, transposed, times the pairs of each frame's z.
+void add_pairs(Strided factors, int dimension, const PaddedMatrix& z, int frames, PaddedMatrix& pairs,
+               PaddedMatrix& sums, Prefetcher ahead) {
+  for (int first = 0; first < sums.columns(); first += kPanelPairs) {
+    ahead.advance(5);
+    write_pairs(z, frames, first, pairs);
+    add_product({.left = factors,
+                 .right = pairs.row(0),
+                 .right_stride = pairs.stride(),
+                 .sums = sums.row(0) + first,
+                 .sum_stride = sums.stride(),
+                 .rows = dimension,
+                 .inner = frames,
+                 .columns = std::min(kPanelPairs, sums.columns() - first)});
   }
 }
 
@@ -30,31 +59,35 @@ void write_pairs(const float* z, int size, float* pairs) {
 /// transposed, times z = [x, 1] or times its pairs.
 void adapt_to_run(const AdaptationRuns& shard, const AdaptationRuns::Run& run, const AdaptationTerms& terms,
                   const float* rows, AdaptationStatistics& statistics, std::mutex& mutex) {
-  constexpr int kBatch = 64;
   const auto dimension = static_cast<int>(statistics.linear.rows());
-  PaddedMatrix factors(kBatch, 2 * dimension);
-  PaddedMatrix extended(kBatch, dimension + 1);
-  PaddedMatrix pairs(kBatch + 1, statistics.quadratic.columns());
+  PaddedMatrix factors(kBatchFrames, 2 * dimension);
+  PaddedMatrix extended(kBatchFrames + 1, dimension + 1);
+  PaddedMatrix pairs(kBatchFrames, kPanelPairs + kWidestVector);
   PaddedMatrix linear(dimension, extended.columns());
-  PaddedMatrix quadratic(dimension, pairs.columns());
+  PaddedMatrix quadratic(dimension, statistics.quadratic.columns());
+  std::vector<const float*> coming;
   double count = 0;
 
-  for (int first = run.begin; first < run.end; first += kBatch) {
-    const int frames = std::min(kBatch, run.end - first);
+  for (int first = run.begin; first < run.end; first += kBatchFrames) {
+    const int frames = std::min(kBatchFrames, run.end - first);
     for (int t = 0; t < frames; ++t) {
       const int row = shard.rows[first + t];
       float* sum = factors.row(t);
-      std::fill_n(sum, factors.stride(), 0);
-      for (const int place : shard.places_of(row)) {
-        count += weight_at(shard.index, place);
-        const float* term = terms.at(place);
-        for (int64_t d = 0; d < factors.columns(); d += kLanes)
-          store(hn::Add(load(sum + d), load(term + d)), sum + d);
+      const std::span<const int> places = shard.places_of(row);
+      for (const int place : places) count += weight_at(shard.index, place);
+      for (int64_t d = 0; d < factors.columns(); d += kLanes) {
+        Vector total = broadcast(0);
+        for (const int place : places) total = hn::Add(total, load(terms.at(place) + d));
+        store(total, sum + d);
       }
       *std::copy_n(rows + int64_t{row} * dimension, dimension, extended.row(t)) = 1;
     }
-    for (int t = 0; t < frames; ++t) write_pairs(extended.row(t), dimension + 1, pairs.row(t));
-    add_product({factors.row(0), 1, factors.stride()}, dimension, frames, pairs, quadratic);
+    coming.clear();
+    for (int at = first + frames; at < std::min(first + 2 * kBatchFrames, run.end); ++at) {
+      coming.push_back(terms.at(shard.places_of(shard.rows[at]).front()));
+    }
+    add_pairs({factors.row(0), 1, factors.stride()}, dimension, extended, frames, pairs, quadratic,
+              {coming, 2 * dimension});
     add_product({factors.row(0) + dimension, 1, factors.stride()}, dimension, frames, extended, linear);
   }
 

@@ -17,9 +17,9 @@ void weigh_components(const PackedMixtures& mixtures, const PaddedMatrix& of_com
   std::vector<FrameSet> frames_of(mixtures.most_components);
   HWY_ALIGN_MAX float log_likelihoods[Block::kFrames];
   const int64_t stride = of_components.stride();
+  const PaddedMatrix zeros(1, of_components.columns());
   BlockReader reader(pieces, mixtures.dimension);
   while (const Block* block = reader.next()) {
-    std::fill_n(terms, block->count * stride, 0);
     add_product({.left = {densities.posteriors(*block, log_likelihoods, frames_of.data()), 1, Block::kFrames},
                  .right = of_components.row(mixtures.starts[block->label]),
                  .right_stride = stride,
@@ -27,7 +27,8 @@ void weigh_components(const PackedMixtures& mixtures, const PaddedMatrix& of_com
                  .sum_stride = stride,
                  .rows = block->count,
                  .inner = mixtures.components_of(block->label),
-                 .columns = of_components.columns()});
+                 .columns = of_components.columns(),
+                 .start = zeros.row(0)});
     terms += block->count * stride;
   }
 }

@@ -23,6 +23,8 @@ namespace gaussmith::cpu::HWY_NAMESPACE {
 template <int kSize, int kVectors, int64_t kTileStride, int64_t kScoreStride>
 HWY_INLINE void score_bundle(const PackedMixtures& mixtures, int first, const float* tile, float* scores) {
   constexpr int kLongestSum = 64;  // Rounding errors grow with the length of a sum.
+  [[maybe_unused]] constexpr int kTermsAhead =
+      160;  // One vector of frames uses terms up faster than they arrive.
   const float* terms = mixtures.bundle(first);
   for (int begin = 0; begin < mixtures.dimension; begin += kLongestSum) {
     Vector sums[kSize][kVectors];
@@ -39,6 +41,7 @@ HWY_INLINE void score_bundle(const PackedMixtures& mixtures, int first, const fl
           sums[k][v] = hn::MulAdd(error, error, sums[k][v]);
         }
       }
+      if constexpr (kVectors == 1) __builtin_prefetch(terms + kTermsAhead);
       terms += int64_t{2} * kSize;
       tile += kTileStride;
     } while (tile != end);

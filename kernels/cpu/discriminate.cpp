@@ -42,7 +42,7 @@ PaddedMatrix scatter_of(const float* rows, std::span<const float> weights, int d
       std::transform(row, row + dimension, weighted.row(count++),
                      [=](float value) { return weight * value; });
     }
-    for (int first = 0; first < dimension; first += kWidestVector) {
+    for (int first = 0; count > 0 && first < dimension; first += kWidestVector) {
       const int end = std::min(first + kWidestVector, dimension);
       add_product({.left = {weighted.row(0) + first, 1, weighted.stride()},
                    .right = plain.row(0),

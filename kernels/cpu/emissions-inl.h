@@ -29,33 +29,23 @@ class Emissions {
         windows_(mixtures.size() * kWindow),
         window_ends_(mixtures.size()),
         node_ends_(round_up(static_cast<int>(graph.nodes.size()), kSquad), 0),
-        node_places_(node_ends_) {
-    std::fill_n(windows_.begin(), kWindow, 0);
-  }
+        by_node_(node_ends_.size() * kWindow) {}
 
   /// Adds frame t's to the `scores` of the live nodes from `begin` up to `end`, which are whole
   /// squads. Frames come in order. Returns the best score.
   float add_to(float* scores, int t, int begin, int end) {
-    if (t + kWindow > tile_end_) {
-      transpose_run<kTileFrames>(rows_ + int64_t{t} * mixtures_.dimension, frames_ - t, mixtures_.dimension,
-                                 tile_.data());
-      tile_end_ = t + kTileFrames;
-    }
+    advance_tile(t);
     const auto now = hn::Set(Integers(), t);
     const Vector never = broadcast(kImpossible);
-    for (int node = begin; node < end; node += kLanes) {
-      const Mask known = hn::RebindMask(Floats(), hn::Gt(hn::Load(Integers(), &node_ends_[node]), now));
-      const Mask needed = hn::AndNot(known, hn::Gt(load(scores + node), never));
-      for (uint64_t lanes = bits_of(needed); lanes != 0; lanes &= lanes - 1)
-        renew(node + std::countr_zero(lanes), t);
-    }
     Vector best = never;
     for (int node = begin; node < end; node += kLanes) {
       const Vector score = load(scores + node);
       const Mask live = hn::Gt(score, never);
-      const auto places = hn::IfThenElseZero(hn::RebindMask(Integers(), live),
-                                             hn::Add(hn::Load(Integers(), &node_places_[node]), now));
-      const Vector sum = hn::Add(score, hn::GatherIndex(Floats(), windows_.data(), places));
+      const Mask known = hn::RebindMask(Floats(), hn::Gt(hn::Load(Integers(), &node_ends_[node]), now));
+      for (uint64_t lanes = bits_of(hn::AndNot(known, live)); lanes != 0; lanes &= lanes - 1) {
+        renew(node + std::countr_zero(lanes), t);
+      }
+      const Vector sum = hn::Add(score, hn::IfThenElseZero(live, load(place_of(node, t))));
       store(sum, scores + node);
       best = hn::Max(best, sum);
     }
@@ -67,18 +57,43 @@ class Emissions {
   static constexpr int kWindow = kWindowVectors * kLanes;
   static constexpr int kTileFrames = 144;
 
-  void renew(int node, int t) {
+  float* place_of(size_t node, size_t t) {
+    return &by_node_[(node / kLanes * kWindow + t % kWindow) * kLanes + node % kLanes];
+  }
+
+  void advance_tile(int t) {
+    const int dimension = mixtures_.dimension;
+    const float* coming = rows_ + int64_t{std::min(t + kTileFrames, frames_ - 1)} * dimension;
+    for (int d = 0; d < dimension; d += kWidestVector) __builtin_prefetch(coming + d, 0, 2);
+    if (t + kWindow <= tile_end_) return;
+    transpose_run<kTileFrames>(rows_ + int64_t{t} * dimension, frames_ - t, dimension, tile_.data());
+    tile_end_ = t + kTileFrames;
+  }
+
+  /// A node that has just come alive wakes the next one a frame later.
+  void prefetch_mixture_after(int node) const {
+    constexpr int64_t kLines = 8;
+    const int first =
+        mixtures_.starts[graph_.nodes[std::min<size_t>(node + 1, graph_.nodes.size() - 1)].mixture];
+    __builtin_prefetch(&mixtures_.constants[first]);
+    for (int64_t line = 0; line < kLines; ++line)
+      __builtin_prefetch(mixtures_.bundle(first) + line * kWidestVector);
+  }
+
+  HWY_NOINLINE void renew(int node, int t) {
     const int mixture = graph_.nodes[node].mixture;
+    float* window = &windows_[int64_t{mixture} * kWindow];
+    if (node_ends_[node] == 0) prefetch_mixture_after(node);
     if (window_ends_[mixture] <= t) {
       HWY_ALIGN_MAX float totals[kWindow];
       Prefetcher nothing_ahead;
-      evaluate_vectors<kWindowVectors, kTileFrames, kWindow>(
-          mixtures_, mixture, &tile_[t + kTileFrames - tile_end_], shares_.data(), totals,
-          &windows_[int64_t{mixture} * kWindow], nothing_ahead);
+      evaluate_vectors<kWindowVectors, kTileFrames, kWindow>(mixtures_, mixture,
+                                                             &tile_[t + kTileFrames - tile_end_],
+                                                             shares_.data(), totals, window, nothing_ahead);
       window_ends_[mixture] = t + kWindow;
     }
-    node_ends_[node] = window_ends_[mixture];
-    node_places_[node] = (mixture + 1) * kWindow - window_ends_[mixture];
+    const int end = node_ends_[node] = window_ends_[mixture];
+    for (int at = 0; at < kWindow; ++at) *place_of(node, end + at) = window[at];
   }
 
   const SearchGraph& graph_;
@@ -91,7 +106,8 @@ class Emissions {
   Buffer<float> windows_;         ///< [mixture, kWindow]
   std::vector<int> window_ends_;  ///< By mixture, the frame after its window.
   Buffer<int32_t> node_ends_;     ///< The same by node, as of its last renewal.
-  Buffer<int32_t> node_places_;   ///< Plus the frame, the node's place in windows_.
+  /// Copies of the windows, as [vector of nodes, frame modulo kWindow, node], which spares a gather.
+  Buffer<float> by_node_;
 };
 
 }  // namespace gaussmith::cpu::HWY_NAMESPACE

@@ -10,23 +10,31 @@ namespace {
 /// So many frames go through all steps together, which keeps them in the cache.
 constexpr int kStretchFrames = 512;
 
-PaddedMatrix transposed(const Matrix& matrix) {
-  PaddedMatrix result(matrix.columns(), static_cast<int>(matrix.rows()));
-  for (int64_t row = 0; row < matrix.rows(); ++row) {
-    for (int column = 0; column < matrix.columns(); ++column) result.row(column)[row] = matrix(row, column);
+/// Of weights for `inputs` values. The row after theirs is the bias: a further column, or else zeros.
+PaddedMatrix transposed(const Matrix& weights, int inputs) {
+  PaddedMatrix result(inputs + 1, static_cast<int>(weights.rows()));
+  for (int64_t row = 0; row < weights.rows(); ++row) {
+    for (int column = 0; column < weights.columns(); ++column) result.row(column)[row] = weights(row, column);
   }
   return result;
 }
 
 /// Rows lie end to end, so a frame joined with its neighbours is just a longer row that overlaps
-/// the next: `left` has a row every `stride` values, `inner` long. `bias` may be null.
-void multiply_rows(const float* left, int stride, int inner, int rows, const PaddedMatrix& weights,
-                   const float* bias, float* results) {
-  const int64_t columns = weights.columns();
-  PaddedMatrix sums(rows, weights.columns());
-  for (int row = 0; bias != nullptr && row < rows; ++row) std::copy_n(bias, columns, sums.row(row));
-  add_product({left, stride, 1}, rows, inner, weights, sums);
-  for (int row = 0; row < rows; ++row) std::copy_n(sums.row(row), columns, results + row * columns);
+/// the next: there is one every `stride` values, `inputs` long.
+Buffer<float> multiplied(const Buffer<float>& rows, int stride, int inputs, int count,
+                         const PaddedMatrix& weights) {
+  Buffer<float> results(int64_t{count} * weights.columns() + kWidestVector);
+  add_product({.left = {rows.data(), stride, 1},
+               .right = weights.row(0),
+               .right_stride = weights.stride(),
+               .sums = results.data(),
+               .sum_stride = weights.columns(),
+               .rows = count,
+               .inner = inputs,
+               .columns = weights.columns(),
+               .start = weights.row(inputs)});
+  results.resize(results.size() - kWidestVector);
+  return results;
 }
 
 /// `rows` holds the frames from `begin` up to `end` of an utterance with `frames` frames.
@@ -40,12 +48,31 @@ void repeat_edges(float* rows, int64_t dimension, int begin, int end, int frames
 
 }  // namespace
 
+Mapping::Step::Step(const Filter& filter, int dimension)
+    : context(filter.context),
+      input_dimension(dimension),
+      output_dimension(filter.output_dimension(dimension)) {
+  if (filter.weights.empty()) return;
+  if (Diagonals diagonals(filter.weights); diagonals.sparse()) {
+    sparse = std::move(diagonals);
+  } else {
+    dense = transposed(filter.weights, filter.weights.columns());
+  }
+}
+
+Buffer<float> Mapping::Step::apply(const Buffer<float>& rows, int count) const {
+  if (sparse) return sparse->apply(rows, input_dimension, count);
+  const int joined = (2 * context + 1) * input_dimension;
+  if (dense) return multiplied(rows, input_dimension, joined, count, *dense);
+  Buffer<float> spliced(int64_t{count} * joined);
+  for (int64_t t = 0; t < count; ++t) std::copy_n(&rows[t * input_dimension], joined, &spliced[t * joined]);
+  return spliced;
+}
+
 Mapping::Mapping(const FeatureMap& map, int input_dimension)
     : map_(map), input_dimension_(input_dimension), output_dimension_(input_dimension) {
   for (const Filter& filter : map.filters) {
-    Step& step = steps_.emplace_back(Step{filter.context, output_dimension_});
-    if (!filter.weights.empty()) step.weights = transposed(filter.weights);
-    output_dimension_ = filter.output_dimension(output_dimension_);
+    output_dimension_ = steps_.emplace_back(filter, output_dimension_).output_dimension;
     context_ += filter.context;
   }
 }
@@ -81,29 +108,19 @@ void Mapping::apply(const float* utterance_rows, Stretch stretch, float* mapped)
                    std::minus());
   }
 
-  for (const auto& [context, dimension, weights] : steps_) {
-    begin += context;
-    end -= context;
-    const int joined = (2 * context + 1) * dimension;
-    const int64_t width = weights ? weights->columns() : joined;
-    Buffer<float> filtered((end - begin) * width);
-    if (weights) {
-      multiply_rows(rows.data(), dimension, joined, end - begin, *weights, nullptr, filtered.data());
-    } else {
-      for (int64_t t = 0; t < end - begin; ++t)
-        std::copy_n(&rows[t * dimension], joined, &filtered[t * width]);
-    }
-    repeat_edges(filtered.data(), width, begin, end, stretch.frames);
-    rows = std::move(filtered);
+  for (const Step& step : steps_) {
+    begin += step.context;
+    end -= step.context;
+    rows = step.apply(rows, end - begin);
+    repeat_edges(rows.data(), step.output_dimension, begin, end, stretch.frames);
   }
 
-  if (map_.transforms.empty() || map_.transforms[map_.transform_of[stretch.utterance]].empty()) {
-    std::ranges::copy(rows, mapped);
-    return;
+  if (!map_.transforms.empty()) {
+    const Matrix& transform = map_.transforms[map_.transform_of[stretch.utterance]];
+    const int width = output_dimension_;
+    if (!transform.empty()) rows = multiplied(rows, width, width, end - begin, transposed(transform, width));
   }
-  const PaddedMatrix transform = transposed(map_.transforms[map_.transform_of[stretch.utterance]]);
-  multiply_rows(rows.data(), output_dimension_, output_dimension_, end - begin, transform,
-                transform.row(output_dimension_), mapped);
+  std::copy(rows.begin(), rows.end(), mapped);
 }
 
 }  // namespace gaussmith::cpu

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/cpu/diagonals.h"
 #include "kernels/cpu/held.h"
 #include "kernels/cpu/products.h"
 
@@ -25,10 +26,17 @@ class Mapping {
     int begin;
     int end;
   };
+  /// A filter. With no weights in either form, it only joins frames.
   struct Step {
+    Step(const Filter& filter, int dimension);
+    /// Gives `count` rows, from that many and their context.
+    Buffer<float> apply(const Buffer<float>& rows, int count) const;
+
     int context;
     int input_dimension;
-    std::optional<PaddedMatrix> weights;  ///< Transposed.
+    int output_dimension;
+    std::optional<PaddedMatrix> dense;  ///< Transposed.
+    std::optional<Diagonals> sparse;
   };
 
   void apply(const float* utterance_rows, Stretch stretch, float* mapped) const;

@@ -23,7 +23,8 @@ HWY_INLINE void add_patch(const Product& product, int64_t row, int64_t column) {
   float* corner = product.sums + row * product.sum_stride + column;
   Vector sums[kRows][kVectors];
   for (int r = 0; r < kRows; ++r) {
-    for (int v = 0; v < kVectors; ++v) sums[r][v] = load(corner + r * product.sum_stride + v * kLanes);
+    const float* start = product.start != nullptr ? product.start + column : corner + r * product.sum_stride;
+    for (int v = 0; v < kVectors; ++v) sums[r][v] = load(start + v * kLanes);
   }
   int terms = product.inner;
   do {
@@ -52,9 +53,10 @@ void add_panel(Product product, int64_t column) {
   for (; row < product.rows; ++row) add_patch<1, kVectors>(product, row, column);
 }
 
+/// From the last panel back, so that what a row writes past its end is replaced later.
 void add_panels(const Product& product) {
-  if (product.inner == 0) return;
-  for (int64_t column = 0; column < product.columns; column += kRowVectors * kLanes)
+  constexpr int64_t kPanel = kRowVectors * kLanes;
+  for (int64_t column = (product.columns - 1) / kPanel * kPanel; column >= 0; column -= kPanel)
     add_panel(product, column);
 }
 

@@ -40,8 +40,11 @@ struct Product {
   float* sums;
   int64_t sum_stride;
   int rows;
-  int inner;
+  int inner;  ///< At least 1.
   int columns;
+  /// If set, every row of sums starts from this one instead. Those rows then need no padding, but
+  /// for a vector's room after the last.
+  const float* start = nullptr;
 };
 void add_product(const Product& product);
 
