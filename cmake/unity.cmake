@@ -5,6 +5,12 @@
 # instruction set, or has a line that begins "// Compiled alone:" and gives the reason.
 function(gaussmith_group_sources target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "INTERFACE_LIBRARY|UTILITY")
+    return()
+  endif()
+  # GCC takes an included source for a header, where an anonymous namespace would be a mistake.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   get_target_property(home ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")

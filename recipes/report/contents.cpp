@@ -37,8 +37,9 @@ std::vector<Report::Phone> phone_durations(const Model& model, const AlignedSpee
   std::vector<Report::Phone> phones;
   for (const std::string& name : model.lexicon.phones) phones.push_back({name});
   for (size_t at = 0; at < sample.utterances.size(); ++at) {
+    if (!sample.at_random.contains(sample.utterances[at])) continue;
     for (const StateSpan& span : aligned.segmentations[at]) {
-      if (!sample.at_random[at] || !is_speech(span.phone)) continue;
+      if (!is_speech(span.phone)) continue;
       std::vector<float>& milliseconds = phones[span.phone].milliseconds;
       if (span.state == 0) milliseconds.push_back(0);
       milliseconds.back() += static_cast<float>(span.frames * model.front_end.frame_shift_ms);
@@ -56,14 +57,16 @@ void examine_alignments(const Training& training, const ReportSample& sample, co
 
   std::vector<Transcript> transcripts;
   for (const int utterance : sample.utterances) transcripts.push_back(prepared.transcripts[utterance]);
-  const AlignedSpeech aligned = align_speech(model, speech, transcripts);
-  const std::vector<Confidence> scores = confidences(model, speech, aligned);
+  AlignedSpeech aligned = align_speech(model, speech, transcripts);
   report.phones = phone_durations(model, aligned, sample);
-  report.utterances_examined = std::ssize(transcripts);
 
-  std::vector<int> order(transcripts.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](int at) { return aligned.segmentations[at].empty(); });
+  std::vector<int> order;
+  for (int at = 0; at < std::ssize(transcripts); ++at) {
+    if (!sample.judged.contains(sample.utterances[at])) aligned.segmentations[at].clear();
+    if (!aligned.segmentations[at].empty()) order.push_back(at);
+  }
+  report.utterances_examined = std::ssize(order);
+  const std::vector<Confidence> scores = confidences(model, speech, aligned);
   std::ranges::stable_sort(order, {}, [&](int at) { return scores[at].utterance; });
   order.resize(std::min(order.size(), kExcerptsShown));
   const WordFinder finder(model.lexicon);

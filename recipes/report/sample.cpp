@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <iterator>
 
 #include "base/random.h"
 
@@ -32,30 +32,24 @@ ReportSample choose_report_sample(const std::vector<int>& frame_counts, const st
   }
   if (candidates.empty()) return {};
 
-  std::map<int, bool> chosen;
-  const auto take = [&](int64_t room, bool at_random) {
+  const auto take = [&](int64_t room, std::set<int>& chosen) {
     for (const int utterance : candidates) {
-      if (frame_counts[utterance] <= room && chosen.emplace(utterance, at_random).second) {
-        room -= frame_counts[utterance];
-      }
+      if (frame_counts[utterance] <= room && chosen.insert(utterance).second) room -= frame_counts[utterance];
     }
+    // Recordings of many minutes may all be too long.
+    if (chosen.empty())
+      chosen.insert(std::ranges::min(candidates, {}, [&](int at) { return frame_counts[at]; }));
   };
+  ReportSample sample;
   std::ranges::sort(candidates, {}, [](int utterance) { return Random(utterance).bits(); });
-  take(frames / 2, true);
-  // Recordings of many minutes may all be too long.
-  if (chosen.empty())
-    chosen[std::ranges::min(candidates, {}, [&](int at) { return frame_counts[at]; })] = true;
+  take(3 * frames, sample.at_random);
+  take(frames / 2, sample.judged);
 
   std::ranges::stable_sort(candidates, {}, [&](int at) { return paces[at]; });
   const double usual = paces[candidates[candidates.size() / 2]];
   std::ranges::stable_sort(candidates, std::greater(), [&](int at) { return std::abs(paces[at] - usual); });
-  take(frames / 2, false);
-
-  ReportSample sample;
-  for (const auto& [utterance, at_random] : chosen) {
-    sample.utterances.push_back(utterance);
-    sample.at_random.push_back(at_random);
-  }
+  take(frames / 2, sample.judged);
+  std::ranges::set_union(sample.at_random, sample.judged, std::back_inserter(sample.utterances));
   return sample;
 }
 

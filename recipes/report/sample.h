@@ -1,20 +1,22 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "recipes/training.h"
 
 namespace gaussmith {
 
-/// The utterances that the report examines. Judging a frame means scoring every Gaussian, which for
-/// a whole corpus would cost about as much as training.
+/// The utterances that the report aligns. Judging a frame means scoring every Gaussian, which for a
+/// whole corpus would cost about as much as training.
 struct ReportSample {
   std::vector<int> utterances;  ///< Ascending, in the corpus's numbering.
-  std::vector<bool> at_random;  ///< The others were chosen for a pace that suggests a wrong transcript.
+  std::set<int> at_random;      ///< For durations.
+  std::set<int> judged;         ///< Half at random, and half for a pace that suggests a wrong transcript.
 };
 
-/// Chooses about `frames` frames, half at random, from utterances that have some. `phones` counts
-/// those of each transcript.
+/// Chooses about `frames` frames to judge, and three times as many at random. `phones` counts those of
+/// each transcript.
 ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<int>& phones,
                                   int64_t frames);
 

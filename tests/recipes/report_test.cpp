@@ -91,10 +91,11 @@ TEST(ReportSample, KeepsToItsSizeAndHoldsTheOddlyPaced) {
   phones[77] = 2;
   phones[900] = 95;
   const ReportSample sample = choose_report_sample(frames, phones, 6000);
-  EXPECT_EQ(sample.utterances.size(), 20);
-  EXPECT_EQ(std::ranges::count(sample.at_random, true), 10);
-  EXPECT_THAT(sample.utterances, testing::IsSupersetOf({77, 900}));
-  EXPECT_EQ(choose_report_sample(frames, phones, 1'000'000).utterances.size(), 999);
+  EXPECT_EQ(sample.judged.size(), 20);
+  EXPECT_EQ(sample.at_random.size(), 60);
+  EXPECT_THAT(sample.judged, testing::IsSupersetOf({77, 900}));
+  EXPECT_THAT(sample.utterances, testing::IsSupersetOf(sample.judged));
+  EXPECT_EQ(choose_report_sample(frames, phones, 1'000'000).judged.size(), 999);
 }
 
 TEST(ReportSample, TakesTheShortestOfRecordingsThatAreAllTooLong) {
