@@ -144,7 +144,7 @@ std::string htk_string(const std::string& word) {
 }
 
 /// HTK's lists each pronunciation with and without a pause after it. Julius's can hold no
-/// probabilities, and Julius adds the pauses itself.
+/// probabilities, and Julius adds the pauses itself; it would take a noise for a likely word.
 void add_htk_dictionaries(const Lexicon& lexicon, const std::vector<std::string>& phones, Export& result) {
   constexpr double kLeastProbability = 1e-6;
   std::string& htk = result.files["dict"] = "</s> [] SIL\n<s> [] SIL\n";
@@ -163,7 +163,7 @@ void add_htk_dictionaries(const Lexicon& lexicon, const std::vector<std::string>
         htk += fmt::format("{}{} {:.6f}{}{}\n", htk_string(word.spelling), silent,
                            std::max(pronunciation.probability * share, kLeastProbability), sounds, ending);
       }
-      julius += word.spelling + silent + sounds + '\n';
+      if (silent.empty()) julius += word.spelling + sounds + '\n';
       weighted |= has_probabilities(pronunciation);
     }
   }
@@ -192,7 +192,7 @@ Export export_htk(const Model& model, const std::string& folder) {
       "    {3} {2}\n"
       "else\n"
       "  julius -htkconf {0} -h {1} -hlist {2} -v {4} \\\n"
-      "    -nlr \"$LM\" -iwspword -iwspentry '<s> [] SIL' -nostrip -input file -filelist \"$FILES\"\n"
+      "    -nlr \"$LM\" -multipath -iwsp -spmodel SIL -nostrip -input file -filelist \"$FILES\"\n"
       "fi\n",
       path("config"), path("hmmdefs"), path("tiedlist"), path("dict"), path("julius.dict"),
       model.front_end.sample_rate);

@@ -233,7 +233,7 @@ void add_sphinx_dictionaries(const Lexicon& lexicon, const std::vector<std::stri
       weighted |= has_probabilities(word.pronunciations[variant]);
     }
   }
-  if (weighted) warn("PocketSphinx has no probabilities for pronunciations or pauses, so they are left out");
+  if (weighted) note("PocketSphinx has no probabilities for pronunciations or pauses, so they are left out");
 }
 
 }  // namespace

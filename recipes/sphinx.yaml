@@ -4,9 +4,7 @@ front_end:
   style: sphinx
   normalisation: utterance
   frame_length_ms: 25.625
-  mel_bins: 25
-  low_hz: 130
-  high_hz: 6800
+  mel_bins: 36
   # PocketSphinx rounds 5000 / variance down to a whole number, which spoils liftered cepstra.
   lifter: 0
 mono:
@@ -14,3 +12,6 @@ mono:
   scale: 0.3
 triphone:
   rounds: 6
+  method: baum-welch
+  smoothing: 60
+  scale: 0.7
