@@ -52,6 +52,13 @@ class Emissions {
     return hn::GetLane(hn::MaxOfLanes(Floats(), best));
   }
 
+  /// Lets the frames start again from any one.
+  void rewind() {
+    tile_end_ = 0;
+    std::ranges::fill(window_ends_, 0);
+    std::ranges::fill(node_ends_, 0);
+  }
+
  private:
   static constexpr int kWindowVectors = kLanes >= 8 ? 1 : 2;
   static constexpr int kWindow = kWindowVectors * kLanes;

@@ -30,19 +30,33 @@ void ScoreHistory::add_frame(int first_node, std::span<const float> scores) {
   scores_.insert(scores_.end(), scores.begin(), scores.end());
 }
 
-float ScoreHistory::score(const Frame& frame, int node) const {
+void ScoreHistory::keep_first_frame() {
+  frames_.resize(1);
+  scores_.resize(frames_[0].end_node - frames_[0].first_node);
+  frames_.shrink_to_fit();
+  scores_.shrink_to_fit();
+}
+
+float ScoreHistory::score(int t, int node) const {
+  const Frame& frame = frames_[t - first_frame_];
   if (node < frame.first_node || node >= frame.end_node) return kImpossible;
   return scores_[frame.first_score + node - frame.first_node];
 }
 
-double ScoreHistory::deal_back(const SearchGraph& graph, const Frame& before, int node, double posterior,
-                               std::vector<double>& earlier) const {
-  const SearchGraph::Arc* arcs = graph.arcs.data() + graph.arc_starts[node];
-  const int count = graph.arc_starts[node + 1] - graph.arc_starts[node];
+BackwardPass::BackwardPass(const SearchGraph& graph, std::vector<double> last, float least_posterior)
+    : graph_(graph),
+      least_posterior_(least_posterior),
+      posteriors_(std::move(last)),
+      earlier_(posteriors_.size()),
+      visits_(posteriors_.size()) {}
+
+double BackwardPass::deal_back(const ScoreHistory& history, int t, int node, double posterior) {
+  const SearchGraph::Arc* arcs = graph_.arcs.data() + graph_.arc_starts[node];
+  const int count = graph_.arc_starts[node + 1] - graph_.arc_starts[node];
   std::array<float, SearchGraph::kMostArcsIntoNode + 1> room;
   const std::span<float> brought(room.data(), count + 1);  // The self-loop comes last.
-  for (int at = 0; at < count; ++at) brought[at] = score(before, arcs[at].source) + arcs[at].weight;
-  brought[count] = score(before, node) + graph.nodes[node].self_loop;
+  for (int at = 0; at < count; ++at) brought[at] = history.score(t - 1, arcs[at].source) + arcs[at].weight;
+  brought[count] = history.score(t - 1, node) + graph_.nodes[node].self_loop;
 
   const float best = std::ranges::max(brought);
   double total = 0;
@@ -51,28 +65,28 @@ double ScoreHistory::deal_back(const SearchGraph& graph, const Frame& before, in
     total += part;
   }
   const double unit = posterior / total;
-  for (int at = 0; at < count; ++at) earlier[arcs[at].source] += unit * brought[at];
-  earlier[node] += unit * brought[count];
+  for (int at = 0; at < count; ++at) earlier_[arcs[at].source] += unit * brought[at];
+  earlier_[node] += unit * brought[count];
   return unit * (total - brought[count]);
 }
 
-Traversal ScoreHistory::go_back(const SearchGraph& graph, std::vector<double> last,
-                                float least_posterior) const {
+void BackwardPass::go_through(const ScoreHistory& history) {
   constexpr double kNegligible = 1e-10;
-  std::vector<double> posteriors = std::move(last);
-  std::vector<double> earlier(posteriors.size());
-  std::vector<double> visits(posteriors.size());
-  std::vector<Occupation> occupations;
-  for (auto t = static_cast<int>(frames_.size()); t-- > 0; posteriors.swap(earlier)) {
-    for (int node = frames_[t].end_node - 1; node >= frames_[t].first_node; --node) {
-      const double posterior = std::exchange(posteriors[node], 0);
+  const int earliest = history.first_frame() == 0 ? 0 : history.first_frame() + 1;
+  for (int t = history.last_frame(); t >= earliest; --t) {
+    for (int node = history.end_node(t) - 1; node >= history.first_node(t); --node) {
+      const double posterior = std::exchange(posteriors_[node], 0);
       if (posterior < kNegligible) continue;
-      if (posterior >= least_posterior) occupations.push_back({t, node, static_cast<float>(posterior)});
-      visits[node] += t == 0 ? posterior : deal_back(graph, frames_[t - 1], node, posterior, earlier);
+      if (posterior >= least_posterior_) occupations_.push_back({t, node, static_cast<float>(posterior)});
+      visits_[node] += t == 0 ? posterior : deal_back(history, t, node, posterior);
     }
+    posteriors_.swap(earlier_);
   }
-  std::ranges::reverse(occupations);
-  return {std::move(occupations), {visits.begin(), visits.end()}};
+}
+
+Traversal BackwardPass::finish(double log_likelihood) {
+  std::ranges::reverse(occupations_);
+  return {std::move(occupations_), {visits_.begin(), visits_.end()}, log_likelihood};
 }
 
 }  // namespace gaussmith::cpu

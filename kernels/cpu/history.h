@@ -40,15 +40,21 @@ class ChoiceHistory {
   std::vector<Word> words_;
 };
 
-/// Forward scores, up to a constant for each frame. They suffice for the way back, where a node's
-/// posterior is dealt to its sources in proportion to what each brought. That needs no emission, and
-/// skips the many nodes whose posterior is negligible.
+/// Forward scores of consecutive frames, up to a constant for each frame.
 class ScoreHistory {
  public:
-  void add_frame(int first_node, std::span<const float> scores);
+  explicit ScoreHistory(int first_frame = 0) : first_frame_(first_frame) {}
 
-  /// Fills in occupations and visits. `last` has the posteriors of the last frame, by node.
-  Traversal go_back(const SearchGraph& graph, std::vector<double> last, float least_posterior) const;
+  void add_frame(int first_node, std::span<const float> scores);
+  /// Frees all frames but the first, from which the others can be computed again.
+  void keep_first_frame();
+
+  int first_frame() const { return first_frame_; }
+  int last_frame() const { return first_frame_ + static_cast<int>(frames_.size()) - 1; }
+  int64_t size() const { return std::ssize(scores_); }
+  int first_node(int t) const { return frames_[t - first_frame_].first_node; }
+  int end_node(int t) const { return frames_[t - first_frame_].end_node; }
+  float score(int t, int node) const;
 
  private:
   struct Frame {
@@ -57,13 +63,32 @@ class ScoreHistory {
     int end_node;
   };
 
-  float score(const Frame& frame, int node) const;
-  /// Returns the part that came from other nodes.
-  double deal_back(const SearchGraph& graph, const Frame& before, int node, double posterior,
-                   std::vector<double>& earlier) const;
-
+  int first_frame_;
   std::vector<Frame> frames_;
   std::deque<float> scores_;  ///< Growing a vector would need twice the memory for a moment.
+};
+
+/// Deals each node's posterior to its sources, in proportion to the forward score that each brought.
+/// That needs no emission, and skips the many nodes whose posterior is negligible.
+class BackwardPass {
+ public:
+  /// `last` has the posteriors of the last frame, by node.
+  BackwardPass(const SearchGraph& graph, std::vector<double> last, float least_posterior);
+
+  /// Histories come latest first, and each ends with the frame that the one before began with.
+  void go_through(const ScoreHistory& history);
+  Traversal finish(double log_likelihood);
+
+ private:
+  /// Returns the part that came from other nodes.
+  double deal_back(const ScoreHistory& history, int t, int node, double posterior);
+
+  const SearchGraph& graph_;
+  float least_posterior_;
+  std::vector<double> posteriors_;
+  std::vector<double> earlier_;
+  std::vector<double> visits_;
+  std::vector<Occupation> occupations_;
 };
 
 }  // namespace gaussmith::cpu

@@ -20,7 +20,8 @@ std::vector<AdaptationStatistics> adapt(const Mixtures& mixtures, const HeldFeat
                                         const HeldAlignment& alignment, std::span<const int> group_of,
                                         int groups);
 
+/// Forward-backward holds about `kept_scores` forward scores at most, and computes the rest twice.
 Traversal traverse(const SearchGraph& graph, const PackedMixtures& mixtures, const float* rows, int frames,
-                   const SearchOptions& options);
+                   const SearchOptions& options, int64_t kept_scores = int64_t{1} << 24);
 
 }  // namespace gaussmith::cpu

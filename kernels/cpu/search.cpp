@@ -44,23 +44,45 @@ class Trellis {
     }
   }
 
-  Traversal traverse(Emissions& emissions, int frames) {
-    const bool viterbi = options_.method == SearchMethod::kViterbi;
-    double log_likelihood = 0;
+  Traversal best_path(Emissions& emissions, int frames) {
     for (int t = 0; t < frames; ++t) {
-      if (t > 0) viterbi ? take_best_arcs() : add_all_arcs();
-      const float best = emissions.add_to(next_.data(), t, squads_begin(), squads_end());
-      if (!std::isfinite(best)) return {};
-      log_likelihood += best;
-      prune(best);
-      if (!viterbi) score_history_.add_frame(begin_, {scores() + begin_, scores() + end_});
+      if (t > 0) take_best_arcs();
+      if (!emit(emissions, t)) return {};
     }
-    for (int node = begin_; node < end_; ++node) scores()[node] += graph_.nodes[node].end;
-    const auto last_node = static_cast<int>(std::max_element(scores() + begin_, scores() + end_) - scores());
+    const int last_node = add_ends();
     if (scores()[last_node] == kImpossible) return {};
-    log_likelihood += scores()[last_node];
-    if (viterbi) return {choices_.trace_back(flat_, last_node), {}, log_likelihood};
-    return all_paths(last_node, log_likelihood);
+    return {choices_.trace_back(flat_, last_node), {}, log_likelihood_ + scores()[last_node]};
+  }
+
+  /// A history longer than `kept_scores` is cut back to its first frame, and computed again later.
+  Traversal all_paths(Emissions& emissions, int frames, int64_t kept_scores) {
+    std::vector<ScoreHistory> histories(1);
+    for (int t = 0; t < frames; ++t) {
+      if (t > 0) add_all_arcs();
+      if (!emit(emissions, t)) return {};
+      record(histories.back());
+      if (t > 0 && histories.back().size() > kept_scores) {
+        histories.back().keep_first_frame();
+        record(histories.emplace_back(t));
+      }
+    }
+    const float best = scores()[add_ends()];
+    if (best == kImpossible) return {};
+
+    std::vector<double> posteriors(graph_.nodes.size());
+    double total = 0;
+    for (int node = begin_; node < end_; ++node) total += posteriors[node] = std::exp(scores()[node] - best);
+    for (int node = begin_; node < end_; ++node) posteriors[node] /= total;
+    const double log_likelihood = log_likelihood_ + best + std::log(total);
+
+    BackwardPass backward(graph_, std::move(posteriors), options_.least_posterior);
+    while (!histories.empty()) {
+      backward.go_through(histories.back());
+      const int last_frame = histories.back().first_frame();
+      histories.pop_back();
+      if (!histories.empty()) compute_again(histories.back(), last_frame, emissions);
+    }
+    return backward.finish(log_likelihood);
   }
 
  private:
@@ -143,17 +165,33 @@ class Trellis {
     reach_ = hn::GetLane(hn::MaxOfLanes(Integers(), furthest)) + 1;
   }
 
-  Traversal all_paths(int best_node, double best_log_likelihood) {
-    std::vector<double> posteriors(graph_.nodes.size());
-    double total = 0;
-    for (int node = begin_; node < end_; ++node) {
-      posteriors[node] = std::exp(scores()[node] - scores()[best_node]);
-      total += posteriors[node];
+  /// Ends a frame. False if no path is left.
+  bool emit(Emissions& emissions, int t) {
+    const float best = emissions.add_to(next_.data(), t, squads_begin(), squads_end());
+    if (!std::isfinite(best)) return false;
+    log_likelihood_ += best;
+    prune(best);
+    return true;
+  }
+
+  /// Returns the best node to end in.
+  int add_ends() {
+    for (int node = begin_; node < end_; ++node) scores()[node] += graph_.nodes[node].end;
+    return static_cast<int>(std::max_element(scores() + begin_, scores() + end_) - scores());
+  }
+
+  void record(ScoreHistory& history) { history.add_frame(begin_, {scores() + begin_, scores() + end_}); }
+
+  void compute_again(ScoreHistory& history, int last_frame, Emissions& emissions) {
+    const int first_frame = history.first_frame();
+    for (int node = 0; node < std::ssize(next_); ++node) next_[node] = history.score(first_frame, node);
+    keep_beam(0, 0, static_cast<int>(next_.size()));
+    emissions.rewind();
+    for (int t = first_frame + 1; t <= last_frame; ++t) {
+      add_all_arcs();
+      emit(emissions, t);
+      record(history);
     }
-    for (int node = begin_; node < end_; ++node) posteriors[node] /= total;
-    Traversal traversal = score_history_.go_back(graph_, std::move(posteriors), options_.least_posterior);
-    traversal.log_likelihood = best_log_likelihood + std::log(total);
-    return traversal;
   }
 
   const SearchGraph& graph_;
@@ -164,14 +202,16 @@ class Trellis {
   int begin_ = 0;  ///< The live nodes lie from here up to end_, and lead to nodes before reach_.
   int end_ = 0;
   int reach_ = 0;
+  double log_likelihood_ = 0;  ///< What scores() are relative to.
   ChoiceHistory choices_;
-  ScoreHistory score_history_;
 };
 
 Traversal traverse_graph(const SearchGraph& graph, const PackedMixtures& mixtures, const float* rows,
-                         int frames, const SearchOptions& options) {
+                         int frames, const SearchOptions& options, int64_t kept_scores) {
   Emissions emissions(graph, mixtures, rows, frames);
-  return Trellis(graph, options).traverse(emissions, frames);
+  Trellis trellis(graph, options);
+  if (options.method == SearchMethod::kViterbi) return trellis.best_path(emissions, frames);
+  return trellis.all_paths(emissions, frames, kept_scores);
 }
 
 }  // namespace
@@ -184,8 +224,8 @@ namespace gaussmith::cpu {
 HWY_EXPORT(traverse_graph);
 
 Traversal traverse(const SearchGraph& graph, const PackedMixtures& mixtures, const float* rows, int frames,
-                   const SearchOptions& options) {
-  return HWY_DYNAMIC_DISPATCH(traverse_graph)(graph, mixtures, rows, frames, options);
+                   const SearchOptions& options, int64_t kept_scores) {
+  return HWY_DYNAMIC_DISPATCH(traverse_graph)(graph, mixtures, rows, frames, options, kept_scores);
 }
 
 }  // namespace gaussmith::cpu

@@ -9,7 +9,7 @@
 
 #include "kernels/control/backend.h"
 #include "kernels/cpu/backend.h"
-#include "kernels/cpu/shard_store.h"
+#include "kernels/cpu/passes.h"
 #include "tests/kernels/cases.h"
 #include "tests/kernels/cases/agreement.h"
 #include "tests/kernels/cases/checks.h"
@@ -45,6 +45,22 @@ TEST(Agreement, NanIsNotClose) {
     expect_close("scores", Matrix(1, 1, std::nanf("")), Matrix(1, 1), {1e30, 1e30});
   }
   EXPECT_GT(failures.size(), 0);
+}
+
+TEST(ForwardBackward, KeepingFewerScoresChangesNothing) {
+  constexpr int kFrames = 300;
+  const Sample sample = speech_like(3, {{kFrames}}, Random(1));
+  const cpu::PackedMixtures mixtures(mixtures_for(sample, {2, 3, 5, 4}, Random(2)));
+  const SearchGraph graph = random_graph(200, mixtures.size(), 6, Random(3));
+  const auto backend = cpu::make_backend({});
+  const FeaturesHandle features = sample.stored_in(*backend);
+  const auto keeping = [&](int64_t scores) {
+    return numbers_of({cpu::traverse(graph, mixtures, cpu::held(*features).utterance(0).get(), kFrames,
+                                     {.method = SearchMethod::kForwardBackward, .beam = 40}, scores)});
+  };
+  const std::vector<double> all_kept = keeping(1'000'000);
+  ASSERT_GT(all_kept.size(), 3 * kFrames);
+  for (const int64_t scores : {1, 500, 5000}) EXPECT_TRUE(keeping(scores) == all_kept) << scores << " scores";
 }
 
 Sample sample_to_spill() {
