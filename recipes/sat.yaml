@@ -12,4 +12,5 @@ lda:
   transform_updates: 4
 sat:
   rounds: 6
+  method: baum-welch
   transform_updates: 4
