@@ -6,7 +6,8 @@ namespace gaussmith::cuda {
 
 bool driver_present() { return false; }
 
-std::unique_ptr<DeviceBackend> make_backend(const BackendOptions& /*options*/, const Variants& /*variants*/) {
+std::unique_ptr<DeviceBackend> make_backend(const BackendOptions& /*options*/, const Variants& /*variants*/,
+                                            int64_t /*memory_limit*/) {
   throw Error("this build has no CUDA: install the CUDA Toolkit and build again");
 }
 

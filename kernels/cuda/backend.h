@@ -44,6 +44,8 @@ class DeviceBackend : public Backend {
 bool driver_present();
 
 /// Throws an Error with the cause if no device works, or if "cublas" is asked for and not installed.
-std::unique_ptr<DeviceBackend> make_backend(const BackendOptions& options, const Variants& variants = {});
+/// With a `memory_limit`, it plans as if the device had only so many bytes.
+std::unique_ptr<DeviceBackend> make_backend(const BackendOptions& options, const Variants& variants = {},
+                                            int64_t memory_limit = 0);
 
 }  // namespace gaussmith::cuda

@@ -1,0 +1,109 @@
+#include "kernels/cuda/products.h"
+
+#include <dlfcn.h>
+
+#include <numeric>
+
+#include "base/error.h"
+
+namespace gaussmith::cuda {
+namespace {
+
+/// Never closed: cuBLAS has handlers that run at exit.
+void* open_cublas() {
+  const std::string name = fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR);
+  void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  return library != nullptr ? library : dlopen((TOOLKIT_LIBRARIES "/" + name).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+template <typename Function>
+Function function_in(void* library, const char* name) {
+  void* address = dlsym(library, name);
+  if (address == nullptr) throw Error("cuBLAS has no {}", name);
+  return reinterpret_cast<Function>(address);
+}
+
+void check_cublas(cublasStatus_t status, const char* activity) {
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) check(cudaErrorMemoryAllocation, "in cuBLAS");
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw Error("cuBLAS failed with status {} while {}", static_cast<int>(status), activity);
+}
+
+}  // namespace
+
+Products::~Products() {
+  if (handle_ != nullptr) destroy_(handle_);
+}
+
+const std::string& Products::cublas_problem() {
+  std::call_once(loaded_, [this] {
+    try {
+      load_cublas();
+    } catch (const Error& error) {
+      problem_ = error.what();
+    }
+  });
+  return problem_;
+}
+
+void Products::load_cublas() {
+  const TraceRange range("load cuBLAS");
+  void* library = open_cublas();
+  if (library == nullptr) throw Error("cuBLAS cannot be loaded: {}", dlerror());
+  destroy_ = function_in<decltype(destroy_)>(library, "cublasDestroy_v2");
+  multiply_ = function_in<decltype(multiply_)>(library, "cublasSgemmStridedBatched");
+  const auto create = function_in<decltype(&cublasCreate_v2)>(library, "cublasCreate_v2");
+  const auto set_stream = function_in<decltype(&cublasSetStream_v2)>(library, "cublasSetStream_v2");
+
+  cublasHandle_t handle = nullptr;
+  check_cublas(create(&handle), "starting");
+  handle_ = handle;
+  check_cublas(set_stream(handle_, gpu_.queue().stream), "starting");
+  check_products();
+}
+
+/// Two small products of whole numbers, with no two sizes alike. They are exact in fp32 but not in TF32.
+void Products::check_products() {
+  constexpr int kCount = 2;
+  constexpr int kRows = 3;
+  constexpr int kColumns = 5;
+  constexpr int kDepth = 4;
+  std::vector<float> left(kCount * kDepth * kRows);
+  std::vector<float> right(kCount * kDepth * kColumns);
+  std::iota(left.begin(), left.end(), 4097.0F);
+  std::iota(right.begin(), right.end(), 1.0F);
+  std::vector<float> expected(kCount * kRows * kColumns);
+  for (int step = 0; step < kCount * kDepth; ++step) {
+    for (int at = 0; at < kRows * kColumns; ++at) {
+      expected[step / kDepth * kRows * kColumns + at] +=
+          left[step * kRows + at / kColumns] * right[step * kColumns + at % kColumns];
+    }
+  }
+  const Buffer<float> out = gpu_.zeros<float>(std::ssize(expected));
+  multiply_with_cublas({kRows, kColumns, kDepth, gpu_.upload(left), kRows, gpu_.upload(right), kColumns, out,
+                        kColumns, kRows * kColumns, kCount});
+  if (gpu_.download(out) != expected) throw Error("cuBLAS gave a wrong answer in its self-check");
+}
+
+void Products::multiply(const Product& product) {
+  if (cublas_problem().empty()) {
+    multiply_with_cublas(product);
+  } else {
+    launch_product(gpu_.queue(), product);
+  }
+}
+
+/// cuBLAS is column-major, and so sees every matrix transposed: it computes out^T = right^T left.
+void Products::multiply_with_cublas(const Product& product) const {
+  const TraceRange range("cuBLAS");
+  const float one = 1;
+  const float zero = 0;
+  const int64_t depth = product.depth;
+  check_cublas(multiply_(handle_, CUBLAS_OP_N, CUBLAS_OP_T, product.columns, product.rows, product.depth,
+                         &one, product.right.data, product.right_stride, depth * product.right_stride,
+                         product.left.data, product.left_stride, depth * product.left_stride, &zero,
+                         product.out.data, product.out_stride, product.out_step, product.count),
+               "multiplying");
+}
+
+}  // namespace gaussmith::cuda
