@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "am/shard_copies.h"
 #include "base/parallel.h"
 #include "base/profile.h"
 
@@ -26,17 +27,23 @@ FrameFit fit_of_frame(std::span<const float> scores, int aligned, const ContextT
   return {std::max({silence, speech, scores[aligned]}) - scores[aligned], speech > silence + kSpeechMargin};
 }
 
-std::vector<FrameFit> fits_of(int utterance, const AlignedSpeech& aligned, const ContextTree& tree,
-                              const Scorer& scorer) {
-  const std::vector<Occupation> path = occupations_of(aligned.segmentations[utterance], tree);
-  const int frames = static_cast<int>(path.size());
+/// Scoring every state is the costly part of aligning, and neighbouring frames say much the same.
+/// No phone is shorter than this, so none goes unseen.
+int frame_stride(const ContextTree& tree) { return std::min(3, tree.states_per_phone); }
+
+/// `thinned` and the result have one frame in every frame_stride().
+std::vector<FrameFit> fits_of(int utterance, const Segmentation& segmentation, const Features& thinned,
+                              const ContextTree& tree, const Scorer& scorer) {
+  const std::vector<Occupation> path = occupations_of(segmentation, tree);
+  const int frames = thinned.layout().frames_of(utterance);
   std::vector<FrameFit> fits(frames);
   parallel_for((frames + kConfidenceBlockFrames - 1) / kConfidenceBlockFrames, [&](int64_t block) {
     const int first = static_cast<int>(block) * kConfidenceBlockFrames;
     const Matrix scores =
-        scorer.score(*aligned.features, {utterance, first}, std::min(kConfidenceBlockFrames, frames - first));
+        scorer.score(thinned, {utterance, first}, std::min(kConfidenceBlockFrames, frames - first));
     for (int row = 0; row < scores.rows(); ++row) {
-      fits[first + row] = fit_of_frame(scores.row(row), path[first + row].label, tree);
+      const int frame = (first + row) * frame_stride(tree);
+      fits[first + row] = fit_of_frame(scores.row(row), path[frame].label, tree);
     }
   });
   return fits;
@@ -53,23 +60,25 @@ Confidence confidence_of(const Segmentation& segmentation, std::span<const Frame
                          const Model& model) {
   const double frame_seconds =
       static_cast<double>(model.front_end.frame_shift()) / model.front_end.sample_rate;
+  const int stride = frame_stride(model.tree);
   Confidence confidence;
   MeanShortfall whole;
   std::vector<MeanShortfall> words;
-  for (const StateSpan& span : segmentation) {
+  for (int frame = 0; const StateSpan& span : segmentation) {
     const bool in_word = span.token >= 0;
     if (in_word) {
       words.resize(span.token + 1);
       confidence.expected_seconds +=
           frame_seconds / (1 - model.self_loops[model.tree.root(span.phone, span.state)]);
     }
-    for (const FrameFit& fit : fits.first(span.frames)) {
-      if (fit.sounds_like_speech) confidence.speech_seconds += frame_seconds;
+    for (const int end = frame + span.frames; frame < end; ++frame) {
+      if (frame % stride != 0) continue;
+      const FrameFit& fit = fits[frame / stride];
+      if (fit.sounds_like_speech) confidence.speech_seconds += stride * frame_seconds;
       // True pauses fit any transcript, so they would only dilute the evidence.
       if (in_word || fit.sounds_like_speech) whole = {whole.sum + fit.shortfall, whole.frames + 1};
       if (in_word) words.back() = {words.back().sum + fit.shortfall, words.back().frames + 1};
     }
-    fits = fits.subspan(span.frames);
   }
   confidence.utterance = whole.score();
   for (const MeanShortfall& word : words) confidence.words.push_back(word.score());
@@ -88,14 +97,17 @@ std::vector<Confidence> confidences(const Model& model, const Speech& speech, co
   const Timed timed("confidence");
   const std::unique_ptr<Scorer> independent = speech.backend.scorer(model.speaker_independent());
   const std::unique_ptr<Scorer> adapted = model.unadapted ? speech.backend.scorer(model.mixtures) : nullptr;
+  const FeaturesHandle thinned =
+      store_shards(speech.backend, aligned.features->dimension(),
+                   fetch_shards(speech.backend, *aligned.features, frame_stride(model.tree)));
   std::vector<Confidence> result(aligned.segmentations.size());
   parallel_for(std::ssize(result), [&](int64_t utterance) {
     const Segmentation& segmentation = aligned.segmentations[utterance];
     if (segmentation.empty()) return;
     const bool is_adapted =
         adapted && !aligned.transforms.empty() && !aligned.transforms[speech.speaker_of[utterance]].empty();
-    const std::vector<FrameFit> fits =
-        fits_of(static_cast<int>(utterance), aligned, model.tree, is_adapted ? *adapted : *independent);
+    const std::vector<FrameFit> fits = fits_of(static_cast<int>(utterance), segmentation, *thinned,
+                                               model.tree, is_adapted ? *adapted : *independent);
     result[utterance] = confidence_of(segmentation, fits, model);
   });
   return result;

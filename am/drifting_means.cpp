@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "am/shard_copies.h"
+
 namespace gaussmith {
 namespace {
 
@@ -54,24 +56,13 @@ bool is_long(int frames, const FrontEnd& front_end) {
 FeaturesHandle without_drift(const Speech& speech, const FrontEnd& front_end,
                              std::span<const Segmentation> segmentations) {
   const FrameLayout& layout = speech.layout();
-  std::vector<Shard> shards(layout.shards());
-  for (int index = 0; Shard & shard : shards) {
-    const int first = layout.first_utterance(index);
-    const int end = layout.first_utterance(++index);
-    std::vector<FrameId> frames;
-    for (int utterance = first; utterance < end; ++utterance) {
-      shard.frame_counts.push_back(layout.frames_of(utterance));
-      for (int frame = 0; frame < layout.frames_of(utterance); ++frame) frames.push_back({utterance, frame});
-    }
-    shard.frames = speech.backend.fetch(*speech.cepstra, frames);
-    for (int utterance = first; utterance < end; ++utterance) {
-      if (!is_long(layout.frames_of(utterance), front_end)) continue;
-      remove_drift(shard.frames, layout.first_row(utterance), segmentations[utterance],
-                   frames_in(kDriftReachSeconds, front_end));
-    }
+  std::vector<Shard> shards = fetch_shards(speech.backend, *speech.cepstra);
+  for (int utterance = 0; utterance < layout.utterances(); ++utterance) {
+    if (!is_long(layout.frames_of(utterance), front_end)) continue;
+    remove_drift(shards[layout.shard_of(utterance)].frames, layout.first_row(utterance),
+                 segmentations[utterance], frames_in(kDriftReachSeconds, front_end));
   }
-  return speech.backend.store(speech.cepstra->dimension(), layout.shards(),
-                              [&](int index) { return std::move(shards[index]); });
+  return store_shards(speech.backend, speech.cepstra->dimension(), std::move(shards));
 }
 
 }  // namespace gaussmith

@@ -112,11 +112,19 @@ bool is_timed_labels(const std::vector<Line>& lines) {
          });
 }
 
+/// TIMIT puts the numbers of the first and last sample before the words.
+std::string_view without_sample_range(std::string_view text) {
+  constexpr double kFewestSamples = 4000;
+  const auto [first, rest] = split_first(text);
+  const auto [last, words] = split_first(rest);
+  return first == "0" && number_in(last) > kFewestSamples && !words.empty() ? words : text;
+}
+
 void add_plain_text(Utterance utterance, Corpus& corpus) {
   const std::string text = read_text(utterance.origin.file);
   const std::vector<Line> lines = lines_of(text);
   if (is_timed_labels(lines)) throw Error("it lists times and labels; expected the words alone");
-  utterance.transcript = trimmed(text);
+  utterance.transcript = without_sample_range(trimmed(text));
   utterance.origin.line = lines.empty() ? 1 : lines[0].number;
   corpus.utterances.push_back(std::move(utterance));
 }

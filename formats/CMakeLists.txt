@@ -1,3 +1,7 @@
 find_library(openfst fst REQUIRED)
 
 gaussmith_folder(formats USES am LIBRARIES ${openfst} nlohmann_json::nlohmann_json)
+
+# OpenFst 1.7 has a template that cannot compile. It is never used, but clang from version 19 rejects it.
+target_compile_options(gaussmith_formats PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-unknown-warning-option;-Wno-delayed-template-parsing-in-cxx20>")

@@ -212,7 +212,7 @@ TEST_F(Layouts, AudioBesideTranscripts) {
          "ben/mute.wav", "ben/orphan.lab", "README.txt", "out/anna/one.TextGrid", "ben/latin.wav"});
   folder.write("speakers.csv", "file,age\nanna/one.WAV,31\n");
   folder.write("anna/One.LAB", "first\r\n");
-  folder.write("ben/one.txt", "second");
+  folder.write("ben/one.txt", "0 54682 second");
   folder.write("ben/déjà vu.lab", "third");
   folder.write("ben/latin.lab", "ok\ncaf\xE9");
   std::filesystem::create_directory_symlink(folder.path(), folder / "ben/loop");

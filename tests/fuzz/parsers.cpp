@@ -8,6 +8,9 @@
 
 #include "am/model_file.h"
 #include "base/files.h"
+#include "bench/bottlenecks.h"
+#include "bench/guide.h"
+#include "bench/results_file.h"
 #include "corpora/read_corpus.h"
 #include "corpora/read_lexicon.h"
 #include "corpora/read_table.h"
@@ -17,6 +20,7 @@
 #include "decoder/arpa.h"
 #include "formats/praat_alignments.h"
 #include "frontend/audio.h"
+#include "recipes/profile_file.h"
 #include "recipes/recipe.h"
 
 namespace gaussmith::test {
@@ -30,6 +34,7 @@ void promise(bool kept, const char* what) {
 
 void save(const std::filesystem::path& path, std::string_view bytes) {
   std::filesystem::create_directories(path.parent_path());
+  std::filesystem::remove(path);  // Truncating would make some file systems flush to disk.
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
@@ -114,6 +119,30 @@ void audio_in(const std::string& folder) {
   if (info.seconds < 10) read_audio(utterance, info.sample_rate);
 }
 
+std::vector<Parser> report_parsers() {
+  const auto report_in = [](const std::string& folder) { find_bottlenecks(folder + "/report"); };
+  const Measurement row{
+      .name = "scoring", .shape = {100, 39, 16}, .backend = "cpu", .threads = 1, .runs = 3, .seconds = 1};
+  const RunFacts facts{.backend = "cpu", .stages = {{"mono", 2, 10, 150}}};
+  return {{"profile", {{"report", profile_text(facts, {{"mono", "search", 1, 2, 2, 1e9, 1e6}})}}, report_in},
+          {"bench",
+           {{"report", results_json({.machines = {{"cpu", {100, 10}}}, .measurements = {row}})}},
+           report_in},
+          {"nsight",
+           {{"report",
+             "==PROF== x\nID,Kernel Name,Metric Name,Metric Unit,Metric Value,Rule Name,Estimated Speedup\n"
+             "0,f(int),Duration,us,\"1,204.5\"\n0,f(int),Compute (SM) Throughput,%,80\n0,f(int),Memory "
+             "Throughput,%,20\n"
+             "0,f(int),,,,UncoalescedGlobalAccess,30\nID,Kernel "
+             "Name,gpu__time_duration.sum\n,,usecond\n0,g,2\n"}},
+           report_in},
+          {"guide",
+           {{"guide",
+             "# Memory\n\nUse *shared* memory, e.g. for tiles. It is <b>much</b> "
+             "faster.\n\n```\ncode\n```\n- Avoid small copies.\n"}},
+           [](const std::string& folder) { read_guide(folder + "/guide"); }}};
+}
+
 std::string padded(std::string text, size_t size) {
   text.resize(size, ' ');
   return text;
@@ -194,6 +223,7 @@ const std::vector<Parser>& parsers() {
   static const std::vector<Parser> all = [] {
     std::vector<Parser> joined = corpus_parsers();
     std::ranges::move(other_parsers(), std::back_inserter(joined));
+    std::ranges::move(report_parsers(), std::back_inserter(joined));
     return joined;
   }();
   return all;
