@@ -9,22 +9,25 @@ namespace gaussmith {
 inline constexpr std::pair<std::string_view, std::string_view> kAdviceWords[] = {
     // What a reader is told to do, when the telling is nearly always advice.
     {"advise",
-     "(?:adjust|aim|align|amorti[sz]e|arrange|avoid|balance|batch|be|benchmark|beware|break|cache|choose|"
+     "(?:adjust|aggregate|aim|align|amorti[sz]e|arrange|avoid|balance|batch|be|benchmark|beware|break|cache|"
+     "choose|"
      "coalesce|combine|compress|consider|cut|decrease|defer|design|disable|divide|drop|eliminate|employ|"
      "enable|"
      "ensure|experiment|exploit|expose|favou?r|focus|fuse|group|hide|hoist|identify|improve|increase|inline|"
      "keep|leave|leverage|limit|lower|make|maximi[sz]e|measure|merge|minimi[sz]e|monitor|move|offload|"
      "optimi[sz]e|organi[sz]e|overlap|pack|pad|paralleli[sz]e|partition|pick|pin|place|pre-?allocate|"
      "pre-?compute|prefer|prefetch|profile|put|raise|reduce|refactor|remove|reorder|replace|reserve|restrict|"
-     "restructure|reuse|rewrite|schedule|shrink|simplify|skip|split|spread|stage|stick|strive|structure|tile|"
+     "restructure|reuse|rewrite|schedule|shrink|simplify|skip|split|spread|stage|stay|stick|strive|structure|"
+     "tile|"
      "try|tune|turn|unroll|upgrade|use|utili[sz]e|vectori[sz]e|watch)"},
     // The same, where it may as well be a step in an example or a function's summary.
     {"act",
-     "(?:add|allocate|allow|apply|assign|bind|build|call|change|check|compare|compile|compute|configure|"
+     "(?:add|allocate|allow|analy[sz]e|apply|assign|bind|build|call|change|check|compare|compile|compute|"
+     "configure|"
      "control|convert|copy|create|declare|define|do|emit|examine|find|fix|free|give|implement|inspect|"
      "install|"
-     "launch|let|load|look|map|mark|pass|perform|provide|read|remember|run|select|set|share|sort|specify|"
-     "start|"
+     "launch|let|load|look|maintain|map|mark|pass|perform|provide|read|remember|run|select|set|share|sort|"
+     "specify|start|"
      "store|switch|take|test|train|transform|verify|wrap|write)"},
     // Words that stand where an imperative would, and imperatives that only guide the reading.
     {"not_act",
@@ -38,18 +41,19 @@ inline constexpr std::pair<std::string_view, std::string_view> kAdviceWords[] = 
     // After a word such as "cache" or "load", this holds only if the word was a verb.
     {"as_verb",
      R"((?=\s)(?!\s+(?:of|is|are|was|were|has|have|can|may|will|must|cases?|times?|sizes?)\b|)"
-     R"(\s+(?!(?:the|an?|your|all|any|it|them|that|what|which|this)\b)[\w-]+\s+)"
-     R"((?:is|are|can|may|has|have|do|does)\b|\s+(?:the following|th(?:e|is) example|an example|a look|)"
-     R"(at (?:figure|table))))"},
+     R"(\s+(?!(?:the|an?|your|all|any|it|them|that|what|which|this)\b)[\w-]+\s+(?:is|are|can|may|might|)"
+     R"(will|has|have|do|does)\b|\s+(?:the following|th(?:e|is) example|an? (?:example|look|case|)"
+     R"(situation|scenario)|us\b|at (?:figure|table))))"},
     {"adverbs",
-     R"((?:(?:\w+ly|afterwards|again|almost|also|always|do not|don.t|even|first|for example|for instance|further|however|)"
-     R"(in general|instead|just|never|next|not|often|otherwise|please|so|sometimes|still|then|therefore|thus))"
-     R"(,?\s+){0,2})"},
+     R"((?:(?:\w+ly|afterwards|again|almost|also|always|do not|don.t|even|first|for example|for instance|)"
+     R"(further|however|in general|instead|just|never|next|not|often|otherwise|please|so|sometimes|still|)"
+     R"(then|therefore|thus),?\s+){0,2})"},
     // Where a main clause may begin: at the start, or after a clause that sets its conditions.
     {"opening", R"((?:^\(?(?:(?:and|but|or)\s+)?|[:;]\s+|\s[-–—]\s))"},
     {"condition",
-     R"((?:,\s+(?:so|then|but)\s+|^(?:\w+,\s+)?(?:after|as|at|because|before|for|if|in|instead|on|once|rather|)"
-     R"(since|to|unless|when|whenever|where|while|with)\b[^;]{0,200}?(?:,|\sthen)\s+))"},
+     R"((?:,\s+(?:so|then|but)\s+|(?:^|:\s|,\sso\s)(?:\w+,\s+|but\s+)?(?:after|as|at|because|before|by|)"
+     R"(for|if|in|instead|on|once|rather|since|to|unless|when|whenever|where|while|)"
+     R"(with)\b[^;]{0,200}?(?:,|\sthen)\s+))"},
     {"reader", "(?:you|one|programmers?|developers?|users?|applications?|authors?|programs?)"},
     {"good",
      "(?:advantageous|appropriate|beneficial|best|better|cheaper|cheapest|critical|crucial|desirable|"
@@ -74,9 +78,9 @@ inline constexpr std::pair<std::string_view, std::string_view> kAdviceWords[] = 
     {"few_words", R"((?:[\w-]+\s+){0,3})"},
     // Shows that a sentence is about speed or resources, or weighs one way against another.
     {"concern",
-     R"(\b(?:accelerat|avoid|bandwidth|better|bottleneck|cach|cheap|cost|efficien|expensive|fast|improv|instead|)"
-     R"(latenc|memory|minimi[sz]|optim|overhead|parallel|performan|profil|rather than|reduc|save|slow|speed|)"
-     R"(thread|throughput|trade|tun(?:e|ing)|unnecessar|wast))"},
+     R"(\b(?:accelerat|avoid|bandwidth|better|bottleneck|cach|cheap|cost|efficien|expensive|fast|improv|)"
+     R"(instead|latenc|memory|minimi[sz]|optim|overhead|parallel|performan|profil|rather than|reduc|save|)"
+     R"(slow|speed|thread|throughput|trade|tun(?:e|ing)|unnecessar|wast))"},
 };
 
 }  // namespace gaussmith

@@ -238,7 +238,7 @@ TEST(ProfiledBackend, BooksTheWorkThatTheBenchmarkCounts) {
 
 TEST(BenchCommand, WritesJsonAndAPageAndReadsItsOwnBaseline) {
   const test::TemporaryFolder folder;
-  std::vector<std::string> command{"bench",       "kmeans",      "--frames=200",
+  std::vector<std::string> command{"bench",       "kmeans",      "--frames=200", "--dimension=13",
                                    "--seconds=0", "--threads=1", "--backend=cpu"};
   const auto with = [&](const std::vector<std::string>& more) {
     std::vector<std::string> all = command;
@@ -253,7 +253,7 @@ TEST(BenchCommand, WritesJsonAndAPageAndReadsItsOwnBaseline) {
   EXPECT_GT(results.at("machines").at(0).at("peak_gflops"), 0);
   for (auto& row : results.at("measurements")) row["seconds"] = 1e-12;
   EXPECT_THAT(with({"--baseline", folder.write("a.json", results.dump())}).out,
-              HasSubstr("Baseline: 10 of 10"));
+              HasSubstr("Baseline: 6 of 6"));
 
   const auto unknown = with({"sorting"});
   EXPECT_EQ(unknown.status, 2);
