@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kernels/cuda/device/mapping.h"
+#include "kernels/cuda/device/operands.h"
 #include "kernels/cuda/gpu.h"
 #include "tests/cuda/any_device/jobs.h"
 #include "tests/cuda/emulation/emulator.h"
@@ -62,6 +63,20 @@ TEST(EmulatorDeathTest, TheSanitizerGuardsAllocationsAndTheHostCannotTouchThem) 
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_DEATH(gather_past_the_end(), "heap-buffer-overflow");
   EXPECT_DEATH(std::exit(cuda::Gpu(0, 0).allocate<int>(1)[0]), "SEGV|runtime error");
+}
+
+/// The array claims to start 2^26 rows before its allocation, so only the right offset finds the row.
+TEST(CudaOffsets, ReachPastFourBillionValues) {
+  constexpr int kRow = 1 << 26;
+  constexpr int kDimension = 100;
+  cuda::Gpu gpu(0, 0);
+  const std::vector<float> row(kDimension, 7);
+  const cuda::Buffer<float> gathered = gpu.allocate<float>(kDimension);
+  cuda::launch_gather(gpu.queue(), gpu.upload(row).from(-int64_t{kRow} * kDimension), kDimension,
+                      gpu.upload(std::vector{kRow}), gathered);
+  EXPECT_EQ(gpu.download(gathered), row);
+  EXPECT_EQ((cuda::Work{.first_place = 5, .places = 1 << 20}.score_index(1 << 13, 6)),
+            (int64_t{1} << 33) + 1);
 }
 
 /// Paths may start anywhere, so that every warp has nodes that matter, and columns fill several segments.

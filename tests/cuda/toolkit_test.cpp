@@ -11,14 +11,14 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr std::string_view kNvcc = NVCC;
+std::string nvcc_of_build() { return NVCC; }
 
 /// With warnings as errors, the build itself checks the same for every architecture.
 TEST(CudaBuild, NoKernelSpillsOnHopper) {
-  NEEDS(!kNvcc.empty(), "a build with nvcc");
+  NEEDS(!nvcc_of_build().empty(), "a build with nvcc");
   const Outcome compiled = run_shell(fmt::format(
       "cd {} && {} -std=c++17 -I. -arch=sm_90 -cubin -Xptxas -v -o /dev/null -x cu {}",
-      shell_quoted(source_path("")), shell_quoted(std::string(kNvcc)), "tests/cuda/emulation/kernels.cpp"));
+      shell_quoted(source_path("")), shell_quoted(nvcc_of_build()), "tests/cuda/emulation/kernels.cpp"));
   ASSERT_EQ(compiled.status, 0) << compiled.err;
   for (const char* kernel : {"score_in_tiles", "add_statistics", "assign_and_update", "search_graphs"}) {
     EXPECT_THAT(compiled.err,
@@ -28,7 +28,7 @@ TEST(CudaBuild, NoKernelSpillsOnHopper) {
 }
 
 TEST(CudaBuild, StartsAndTrainsWithNoDriverAndNoCublas) {
-  NEEDS(!kNvcc.empty(), "a build with nvcc");
+  NEEDS(!nvcc_of_build().empty(), "a build with nvcc");
   const std::string program = shell_quoted(gaussmith_program());
   EXPECT_THAT(run_shell("ldd " + program).out,
               testing::AllOf(HasSubstr("libc.so"), Not(ContainsRegex("libcu(da|blas)"))));

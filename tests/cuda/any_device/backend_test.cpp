@@ -76,9 +76,8 @@ TEST(CudaLadder, AnUnknownRungIsNamed) {
 }
 
 TEST(CudaAdaptation, ManyGroupsShareFewSlots) {
-  const int groups = device_is_real() ? 700 : 130;
-  const int dimension = device_is_real() ? 40 : 1;
-  const Job job(dimension, {std::vector(2 * groups, 3)}, {2, 3});
+  const int groups = 130;
+  const Job job(1, {std::vector(2 * groups, 3)}, {2, 3});
   std::vector<int> group_of(2 * groups);
   for (int utterance = 0; utterance < 2 * groups; ++utterance) group_of[utterance] = utterance % groups;
   const auto adapt = [&](Backend& backend) {

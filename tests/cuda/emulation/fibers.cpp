@@ -1,5 +1,3 @@
-#include <sanitizer/asan_interface.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/context/detail/fcontext.hpp>
@@ -12,6 +10,7 @@
 // Fibers are bare contexts that are never unwound, since a block makes hundreds and a kernel has no
 // destructors. Their locals must then lie on their own stacks, not on the sanitizer's substitute.
 extern "C" const char* __asan_default_options() { return "detect_stack_use_after_return=0"; }
+extern "C" void __asan_unpoison_memory_region(const volatile void* address, size_t bytes);
 
 namespace emulation {
 namespace {
@@ -162,7 +161,7 @@ const char* run_grid(dim3 grid, dim3 block, const std::function<void()>& thread)
   for (const unsigned index : in_order(size_t{grid.x} * grid.y * grid.z)) {
     blockIdx = {index % grid.x, index / grid.x % grid.y, index / grid.x / grid.y};
     if (!run_block(barriers)) {
-      ASAN_UNPOISON_MEMORY_REGION(stacks, block.x * kStackBytes);
+      __asan_unpoison_memory_region(stacks, block.x * kStackBytes);
       break;
     }
   }
