@@ -131,13 +131,15 @@ TEST(CudaRepeats, ResultsAreTheSameEachTime) {
     std::vector<std::vector<double>> runs;
     in_each_order([&] {
       const auto backend = cuda::make_backend({});
-      if (runs.empty()) check_accumulate(*backend, job.sample, job.sample, job.mixtures);
+
       for (int repeat = 0; repeat < (device_is_real() ? 5 : 1); ++repeat) {
         runs.push_back(job.steps(*backend));
         std::ranges::copy(job.searches(*backend, 5), std::back_inserter(runs.back()));
       }
     });
     for (const std::vector<double>& run : runs) EXPECT_TRUE(run == runs.front());
+    const double log_likelihood = job.steps(*make_backend("cpu")).front();
+    EXPECT_NEAR(runs.front().front(), log_likelihood, 1e-5 * std::abs(log_likelihood));
   }
 }
 

@@ -18,7 +18,7 @@ class NeedsGpu : public testing::Environment {
 
 TEST(CudaRecipe, SatAgreesWithCpuOnMadeUpSpeech) {
   const TemporaryFolder corpus;
-  write_synthetic_corpus(corpus.path(), {.speakers = 3, .utterances = 24});
+  write_synthetic_corpus(corpus.path(), {.speakers = 10, .utterances = 200});
   expect_sat_agrees_with_cpu(corpus.path());
 }
 
