@@ -48,7 +48,9 @@ class FieldReader {
     return !fields_.empty();
   }
   const std::vector<std::string_view>& fields() const { return fields_; }
-  bool is(std::string_view marker) const { return fields_.size() == 1 && equal_but_for_case(fields_[0], marker); }
+  bool is(std::string_view marker) const {
+    return fields_.size() == 1 && equal_but_for_case(fields_[0], marker);
+  }
   const Location& where() const { return where_; }
   /// Whether the last line read is the file's last and has no line end.
   bool stops_short() const { return !line_.ends_with('\n'); }
@@ -65,8 +67,10 @@ class FieldReader {
     }
     int status = Z_OK;
     gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) throw Error("{}: cannot read: {}", where_.file, std::generic_category().message(errno));
-    if (status != Z_OK && line_.empty()) throw Error("{}: the gzip data is cut off or damaged", where_.text());
+    if (status == Z_ERRNO)
+      throw Error("{}: cannot read: {}", where_.file, std::generic_category().message(errno));
+    if (status != Z_OK && line_.empty())
+      throw Error("{}: the gzip data is cut off or damaged", where_.text());
     if (line_.empty()) return false;
     if (++where_.line == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
     return true;
@@ -74,7 +78,8 @@ class FieldReader {
 
   void split() {
     const auto is_blank = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
-    for (auto begin = line_.begin(); (begin = std::find_if_not(begin, line_.end(), is_blank)) != line_.end();) {
+    for (auto begin = line_.begin();
+         (begin = std::find_if_not(begin, line_.end(), is_blank)) != line_.end();) {
       const auto end = std::find_if(begin, line_.end(), is_blank);
       fields_.emplace_back(begin, end);
       begin = end;
@@ -134,14 +139,16 @@ class ArpaReader {
       }
     }
     if (counts.empty()) {
-      throw Error("{}: not an ARPA language model in UTF-8: it has no line \\data\\ before a line ngram 1=COUNT",
-                  reader_.where().file);
+      throw Error(
+          "{}: not an ARPA language model in UTF-8: it has no line \\data\\ before a line ngram 1=COUNT",
+          reader_.where().file);
     }
     return counts;
   }
 
   [[noreturn]] void reject(std::string_view cause) const {
-    if (reader_.stops_short()) throw Error("{}: the file is cut off: it has no \\end\\", reader_.where().text());
+    if (reader_.stops_short())
+      throw Error("{}: the file is cut off: it has no \\end\\", reader_.where().text());
     throw Error("{}: {}", reader_.where().text(), cause);
   }
 
@@ -156,8 +163,9 @@ class ArpaReader {
     int64_t count = 0;
     for (; reader_.next() && !reader_.fields()[0].starts_with('\\'); ++count) read_gram(order);
     if (count != declared) {
-      warnings_.push_back(
-          {heading, fmt::format("{} {}-grams follow, but the header says {}", count, order, declared), "", false});
+      warnings_.push_back({heading,
+                           fmt::format("{} {}-grams follow, but the header says {}", count, order, declared),
+                           "", false});
     }
   }
 
@@ -201,11 +209,12 @@ class ArpaReader {
     const Location file{reader_.where().file};
     if (shared_words_ == 0) throw Error("{}: none of its words is in the model's lexicon", file.text());
     if (missing_words_ == 0) return;
-    warnings_.push_back({file,
-                         fmt::format("the model's lexicon lacks {} of its words, such as \"{}\", which therefore "
-                                     "cannot be recognised",
-                                     missing_words_, first_missing_word_),
-                         "", false});
+    warnings_.push_back(
+        {file,
+         fmt::format("the model's lexicon lacks {} of its words, such as \"{}\", which therefore "
+                     "cannot be recognised",
+                     missing_words_, first_missing_word_),
+         "", false});
   }
 
   FieldReader reader_;
@@ -222,6 +231,8 @@ class ArpaReader {
 
 }  // namespace
 
-ArpaFile read_arpa(const std::string& path, const WordLookup& lookup) { return ArpaReader(path, lookup).read(); }
+ArpaFile read_arpa(const std::string& path, const WordLookup& lookup) {
+  return ArpaReader(path, lookup).read();
+}
 
 }  // namespace gaussmith

@@ -7,20 +7,23 @@ namespace {
 
 constexpr size_t kTracesBeforeSweep = 1 << 16;
 constexpr float kBeamRecovery = 1.05F;  // How fast a narrowed beam widens again, a frame.
+// While few phones are active, a wider beam costs next to nothing.
+constexpr size_t kFewPhones = 300;
+constexpr float kWidening = 1.5F;
 
 }  // namespace
 
 BeamSearch::BeamSearch(const DecodingTask& task)
     : task_(task), graph_(task), states_(task.model.tree.states_per_phone) {}
 
-void BeamSearch::begin() {
+void BeamSearch::begin(double beam) {
   while (!active_.empty()) deactivate(active_.size() - 1);
   traces_ = {{0, DecodingGraph::kNone, task_.language.start}};
   most_traces_ = kTracesBeforeSweep;
   exits_ = {{DecodingGraph::kStart, {0, 0}}};
   best_ = 0;
   offset_ = 0;
-  beam_ = static_cast<float>(task_.options.beam);
+  beam_ = usual_beam_ = static_cast<float>(beam);
 }
 
 void BeamSearch::advance(std::span<const float> likelihoods) {
@@ -31,7 +34,7 @@ void BeamSearch::advance(std::span<const float> likelihoods) {
   offset_ += shift;
   advance_phones();
   for (const Exit& exit : exits_) follow(exit.junction, {exit.token.score - shift, exit.token.trace});
-  narrow_beam();
+  adjust_beam();
   if (traces_.size() > most_traces_) forget_dead_traces();
   collect_exits();
 }
@@ -125,9 +128,10 @@ void BeamSearch::deactivate(size_t slot) {
   }
 }
 
-void BeamSearch::narrow_beam() {
+void BeamSearch::adjust_beam() {
   const size_t most = task_.options.most_active;
-  beam_ = std::min(beam_ * kBeamRecovery + 1, static_cast<float>(task_.options.beam));
+  const float widest = active_.size() < kFewPhones ? kWidening * usual_beam_ : usual_beam_;
+  beam_ = std::min(beam_ * kBeamRecovery + 1, widest);
   if (active_.size() <= most) return;
   phone_scores_.clear();
   for (const ActivePhone& phone : active_) phone_scores_.push_back(phone.best);

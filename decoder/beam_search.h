@@ -18,7 +18,8 @@ class BeamSearch {
  public:
   explicit BeamSearch(const DecodingTask& task);
 
-  void begin();
+  /// Starts an utterance. `beam` stands in for that of the task's options.
+  void begin(double beam);
   /// Takes one frame's log-likelihood under each mixture.
   void advance(std::span<const float> likelihoods);
   Hypothesis finish();
@@ -59,7 +60,7 @@ class BeamSearch {
   void enter(int node, Token token);
   bool backed_off_past(int word, int history, int tree_history) const;
   void collect_exits();
-  void narrow_beam();
+  void adjust_beam();
   void forget_dead_traces();
 
   const DecodingTask& task_;
@@ -79,6 +80,7 @@ class BeamSearch {
   std::span<const float> likelihoods_;
   float likeliest_ = 0;
   float best_ = 0;
+  float usual_beam_ = 0;
   float beam_ = 0;
   double offset_ = 0;  ///< What has been taken off all scores.
 };

@@ -27,7 +27,8 @@ DecodingGraph::DecodingGraph(const DecodingTask& task)
 }
 
 int DecodingGraph::junction_at(const Place& place) {
-  if (const auto found = junction_numbers_.find(place); found != junction_numbers_.end()) return found->second;
+  if (const auto found = junction_numbers_.find(place); found != junction_numbers_.end())
+    return found->second;
   const float paid = look_ahead(place);
   paid_ahead_.push_back(paid);
   places_.push_back(place);
@@ -37,7 +38,8 @@ int DecodingGraph::junction_at(const Place& place) {
 }
 
 int DecodingGraph::node_of(int hmm, int junction) {
-  const auto [entry, is_new] = node_numbers_.try_emplace(static_cast<uint64_t>(hmm) << 32 | junction, nodes_.size());
+  const auto [entry, is_new] =
+      node_numbers_.try_emplace(static_cast<uint64_t>(hmm) << 32 | junction, nodes_.size());
   if (is_new) nodes_.push_back({hmm, junction});
   return entry->second;
 }
@@ -82,8 +84,8 @@ DecodingGraph::Ways DecodingGraph::ways_from(const Place& place) {
   if (place.kind == Place::Kind::kTail) return ways_in_tail(place);
   if (place.kind == Place::Kind::kWordEnd) {
     const Pronunciation& pronunciation = *task_.choices.spoken(place.item).pronunciation;
-    return ways_between_words(place.history, pronunciation.phones.back(), endings_at(place)[place.extent].rights,
-                              pronunciation.pause_probability);
+    return ways_between_words(place.history, pronunciation.phones.back(),
+                              endings_at(place)[place.extent].rights, pronunciation.pause_probability);
   }
   const float pause = place.kind == Place::Kind::kBeginning ? task_.model.leading_pause_probability : 0;
   return ways_between_words(place.history, kSilencePhone, all_phones_, pause);
@@ -120,7 +122,8 @@ DecodingGraph::Ways DecodingGraph::ways_in_tail(const Place& place) {
   const std::vector<int>& phones = task_.choices.spoken(place.item).pronunciation->phones;
   const int centre = phones[place.depth];
   if (place.depth + 1 < phones.size()) {
-    const Triphone triphone{place.left, centre, phones[place.depth + 1], word_position(place.depth, phones.size())};
+    const Triphone triphone{place.left, centre, phones[place.depth + 1],
+                            word_position(place.depth, phones.size())};
     const Place next{Place::Kind::kTail, place.history, centre, place.depth + 1, place.item};
     return {{{next, 0, hmms_.number(triphone)}}};
   }

@@ -13,7 +13,8 @@ uint64_t PhoneHmms::key(const Triphone& triphone) const {
 
 int PhoneHmms::look_up(const Triphone& triphone) {
   std::vector<int> mixtures(states_per_phone());
-  for (int state = 0; state < mixtures.size(); ++state) mixtures[state] = model_.tree.mixture(triphone, state);
+  for (int state = 0; state < mixtures.size(); ++state)
+    mixtures[state] = model_.tree.mixture(triphone, state);
   const auto [place, is_new] = by_mixtures_.try_emplace(mixtures, by_mixtures_.size());
   for (int state = 0; is_new && state < mixtures.size(); ++state) {
     const float stay = model_.self_loops[model_.tree.root(triphone.centre, state)];

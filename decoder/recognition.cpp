@@ -13,6 +13,7 @@ namespace gaussmith {
 namespace {
 
 constexpr int kFramesScoredAtOnce = 128;
+constexpr double kFirstPassBeam = 0.8;           // Of the usual one: a few wrong words do adaptation no harm.
 constexpr size_t kLargestKeptGraph = 2'000'000;  // In nodes, which take about 200 bytes each.
 
 /// Lends searches to threads, so that an utterance finds the graph that earlier ones built.
@@ -45,6 +46,7 @@ struct DecodingPass {
   const Scorer& scorer;
   const Features& features;
   const std::vector<int>& utterances;
+  double beam;
 };
 
 void decode_pass(const DecodingPass& pass, SearchPool& pool, std::vector<Transcript>& transcripts) {
@@ -57,7 +59,7 @@ void decode_pass(const DecodingPass& pass, SearchPool& pool, std::vector<Transcr
     const int utterance = pass.utterances[index];
     const int frames = layout.frames_of(utterance);
     std::unique_ptr<BeamSearch> search = pool.take();
-    search->begin();
+    search->begin(pass.beam);
     for (int first = 0; first < frames; first += kFramesScoredAtOnce) {
       const int count = std::min(kFramesScoredAtOnce, frames - first);
       const Matrix likelihoods = pass.scorer.score(pass.features, {utterance, first}, count);
@@ -78,18 +80,23 @@ std::vector<Transcript> recognise(const Model& model, const Speech& speech, cons
   std::vector<Transcript> transcripts(speech.utterances());
   std::vector<int> utterances(speech.utterances());
   std::iota(utterances.begin(), utterances.end(), 0);
-  decode_pass({"decoding", *speech.backend.scorer(model.speaker_independent()),
-               *model_features(model, speech), utterances},
-              pool, transcripts);
+  const auto decode_unadapted = [&](const std::vector<int>& chosen, double beam) {
+    const std::unique_ptr<Scorer> scorer = speech.backend.scorer(model.speaker_independent());
+    decode_pass({"decoding", *scorer, *model_features(model, speech), chosen, beam}, pool, transcripts);
+  };
+  decode_unadapted(utterances, model.unadapted ? kFirstPassBeam * options.beam : options.beam);
 
   if (model.unadapted) {
-    const AlignedSpeech adapted = align_speech(model, speech, transcripts);
-    std::erase_if(utterances, [&](int utterance) {
-      return adapted.transforms.empty() || adapted.transforms[speech.speaker_of[utterance]].empty();
-    });
-    decode_pass(
-        {"decoding adapted speech", *speech.backend.scorer(model.mixtures), *adapted.features, utterances},
-        pool, transcripts);
+    const AlignedSpeech aligned = align_speech(model, speech, transcripts);
+    std::vector<int> adapted;
+    std::vector<int> others;
+    for (const int utterance : utterances) {
+      (aligned.transforms[speech.speaker_of[utterance]].empty() ? others : adapted).push_back(utterance);
+    }
+    const std::unique_ptr<Scorer> scorer = speech.backend.scorer(model.mixtures);
+    decode_pass({"decoding adapted speech", *scorer, *aligned.features, adapted, options.beam}, pool,
+                transcripts);
+    if (!others.empty()) decode_unadapted(others, options.beam);
   }
 
   for (Transcript& words : transcripts) {

@@ -9,7 +9,7 @@
 namespace gaussmith {
 
 /// The spoken words of each utterance. If the model adapts to speakers, a first pass finds the words to
-/// adapt to, and a second decodes the adapted features of the speakers who said enough.
+/// adapt to, and a second decodes each speaker: adapted, if that speaker said enough.
 std::vector<Transcript> recognise(const Model& model, const Speech& speech, const LanguageModel& language,
                                   const DecodingOptions& options);
 

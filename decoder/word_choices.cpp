@@ -5,7 +5,8 @@
 
 namespace gaussmith {
 
-WordChoices::WordChoices(const Lexicon& lexicon, const LanguageModel& language, const DecodingOptions& options) {
+WordChoices::WordChoices(const Lexicon& lexicon, const LanguageModel& language,
+                         const DecodingOptions& options) {
   for (int word = 0; word < lexicon.words.size(); ++word) {
     for (const Pronunciation& one : lexicon.words[word].pronunciations) spoken_.push_back({word, &one});
   }
@@ -19,7 +20,8 @@ WordChoices::WordChoices(const Lexicon& lexicon, const LanguageModel& language, 
     for (const LanguageModel::Successor& successor : language.successors_of(history)) {
       if (successor.word == kSentenceEnd) continue;
       for (const int number : spoken_of[successor.word]) {
-        const float logarithm = successor.log_probability + std::log(spoken_[number].pronunciation->probability);
+        const float logarithm =
+            successor.log_probability + std::log(spoken_[number].pronunciation->probability);
         const double weight = options.language_weight * logarithm - options.word_penalty;
         choices_.push_back({number, static_cast<float>(weight), successor.next});
       }
@@ -32,7 +34,8 @@ WordChoices::WordChoices(const Lexicon& lexicon, const LanguageModel& language, 
 WordChoices::Range WordChoices::narrow(Range range, int depth, int wanted) const {
   const auto phone_at_depth = [&](const Choice& choice) { return phone(choice, depth); };
   const auto first = choices_.begin();
-  const auto begin = std::ranges::lower_bound(first + range.begin, first + range.end, wanted, {}, phone_at_depth);
+  const auto begin =
+      std::ranges::lower_bound(first + range.begin, first + range.end, wanted, {}, phone_at_depth);
   const auto end = std::ranges::upper_bound(begin, first + range.end, wanted, {}, phone_at_depth);
   return {static_cast<int>(begin - first), static_cast<int>(end - first)};
 }

@@ -79,9 +79,9 @@ double WordErrors::percent() const {
 }
 
 std::string WordErrors::text() const {
-  return fmt::format("WER {:.1f}% ({} error{} in {} word{}: {} substituted, {} deleted, {} inserted)", percent(),
-                     errors(), errors() == 1 ? "" : "s", words, words == 1 ? "" : "s", substitutions, deletions,
-                     insertions);
+  return fmt::format("WER {:.1f}% ({} error{} in {} word{}: {} substituted, {} deleted, {} inserted)",
+                     percent(), errors(), errors() == 1 ? "" : "s", words, words == 1 ? "" : "s",
+                     substitutions, deletions, insertions);
 }
 
 void WordErrors::add_utterance(const std::vector<std::string>& transcribed,
@@ -90,7 +90,8 @@ void WordErrors::add_utterance(const std::vector<std::string>& transcribed,
   const auto numbered = [&](const std::vector<std::string>& list) {
     std::vector<int> result;
     result.reserve(list.size());
-    for (const std::string& word : list) result.push_back(numbers.try_emplace(word, numbers.size()).first->second);
+    for (const std::string& word : list)
+      result.push_back(numbers.try_emplace(word, numbers.size()).first->second);
     return result;
   };
   for (const WordPair pair : pair_words(numbered(transcribed), numbered(recognised))) {

@@ -44,7 +44,8 @@ std::vector<int> kaldi_question(const ContextTree::Question& question) {
   std::vector<int> numbers;
   if (question.members[kSilencePhone] != 0) numbers.push_back(0);
   for (int phone = 0; phone < question.members.size(); ++phone) {
-    if (question.members[as_neighbour(phone)] != 0) std::ranges::copy(kaldi_phones(phone), std::back_inserter(numbers));
+    if (question.members[as_neighbour(phone)] != 0)
+      std::ranges::copy(kaldi_phones(phone), std::back_inserter(numbers));
   }
   return numbers;
 }
@@ -88,8 +89,8 @@ StateTrees state_trees(const Model& model) {
 // "TE KEY SIZE ( ... )" is a table by the central phone, or at key -1 by state.
 std::string tree_file(const Model& model, const StateTrees& trees) {
   const int centre = model.has_context() ? 1 : 0;
-  std::string text =
-      fmt::format("ContextDependency {} {} ToPdf TE {} {} ( NULL\n", 2 * centre + 1, centre, centre, trees.size() + 1);
+  std::string text = fmt::format("ContextDependency {} {} ToPdf TE {} {} ( NULL\n", 2 * centre + 1, centre,
+                                 centre, trees.size() + 1);
   for (const std::vector<StateTree>& states : trees) {
     text += fmt::format("TE -1 {} ( ", states.size());
     for (const StateTree& state : states) text += state.text;
@@ -101,11 +102,12 @@ std::string tree_file(const Model& model, const StateTrees& trees) {
 std::string topology(const Model& model) {
   std::string text = "<Topology>\n";
   for (int phone = 0; phone < model.lexicon.phones.size(); ++phone) {
-    text += fmt::format("<TopologyEntry>\n<ForPhones>\n{}\n</ForPhones>\n", fmt::join(kaldi_phones(phone), " "));
+    text +=
+        fmt::format("<TopologyEntry>\n<ForPhones>\n{}\n</ForPhones>\n", fmt::join(kaldi_phones(phone), " "));
     for (int state = 0; state < model.tree.states_per_phone; ++state) {
       const float stay = model.self_loops[model.tree.root(phone, state)];
-      text += fmt::format("<State> {0} <PdfClass> {0} <Transition> {0} {1} <Transition> {2} {3} </State>\n", state,
-                          stay, state + 1, 1 - stay);
+      text += fmt::format("<State> {0} <PdfClass> {0} <Transition> {0} {1} <Transition> {2} {3} </State>\n",
+                          state, stay, state + 1, 1 - stay);
     }
     text += fmt::format("<State> {} </State>\n</TopologyEntry>\n", model.tree.states_per_phone);
   }
@@ -126,14 +128,16 @@ std::string transition_model(const Model& model, const StateTrees& trees) {
       }
     }
   }
-  return fmt::format("<TransitionModel>\n{}<Triples> {}\n{}</Triples>\n<LogProbs>\n [ {} ]\n</LogProbs>\n"
-                     "</TransitionModel>\n",
-                     topology(model), triples.size(), fmt::join(triples, ""), fmt::join(logarithms, " "));
+  return fmt::format(
+      "<TransitionModel>\n{}<Triples> {}\n{}</Triples>\n<LogProbs>\n [ {} ]\n</LogProbs>\n"
+      "</TransitionModel>\n",
+      topology(model), triples.size(), fmt::join(triples, ""), fmt::join(logarithms, " "));
 }
 
 std::string matrix_text(const Matrix& matrix) {
   std::string text = " [";
-  for (int64_t row = 0; row < matrix.rows(); ++row) text += fmt::format("\n  {}", fmt::join(matrix.row(row), " "));
+  for (int64_t row = 0; row < matrix.rows(); ++row)
+    text += fmt::format("\n  {}", fmt::join(matrix.row(row), " "));
   return text + " ]\n";
 }
 
@@ -160,7 +164,8 @@ std::string gaussians_text(const Mixtures& mixtures) {
 
 std::string mfcc_options(const FrontEnd& front_end) {
   return fmt::format(
-      "--use-energy=false\n--dither=0\n--sample-frequency={}\n--allow-downsample=true\n--allow-upsample=true\n"
+      "--use-energy=false\n--dither=0\n--sample-frequency={}\n--allow-downsample=true\n--allow-upsample="
+      "true\n"
       "--frame-shift={}\n--frame-length={}\n--num-ceps={}\n--num-mel-bins={}\n--low-freq={}\n--high-freq={}\n"
       "--preemphasis-coefficient={}\n--cepstral-lifter={}\n",
       front_end.sample_rate, front_end.frame_shift_ms, front_end.frame_length_ms, front_end.cepstra,
@@ -174,30 +179,34 @@ void check_kaldi_can_express(const Model& model) {
     refuse_export("Kaldi", fmt::format("its features are of the {} style", style), "sat");
   }
   if (model.front_end.normalisation == Normalisation::kUtterance) {
-    refuse_export("Kaldi", "it removes each utterance's mean, where Kaldi's scripts remove each speaker's", "sat");
+    refuse_export("Kaldi", "it removes each utterance's mean, where Kaldi's scripts remove each speaker's",
+                  "sat");
   }
 }
 
-std::string kaldi_commands(const Model& model, const std::string& folder, double language_weight) {
+std::string kaldi_commands(const Model& model, const std::string& folder, const KaldiWeights& weights) {
   return fmt::format(
       R"sh(# In a Kaldi recipe's folder, with DATA a data directory and LM an ARPA file:
 dir={0}
-gzip -cdf "$LM" | arpa2fst --disambig-symbol='#0' --read-symbol-table="$dir/lang/words.txt" - "$dir/lang/G.fst"
-utils/mkgraph.sh --self-loop-scale {2:.4g} "$dir/lang" "$dir" "$dir/graph"
-steps/make_mfcc.sh --nj 1 --mfcc-config "$dir/conf/mfcc.conf" "$DATA"
-steps/compute_cmvn_stats.sh "$DATA"
-steps/{1}.sh --nj 1 --acwt {2:.4g} --skip-scoring true "$dir/graph" "$DATA" "$dir/decode"
-gzip -cd "$dir/decode/lat.1.gz" | lattice-best-path --acoustic-scale={2:.4g} ark:- ark,t:- |
-  utils/int2sym.pl -f 2- "$dir/lang/words.txt"
+{{
+  gzip -cdf "$LM" | arpa2fst --disambig-symbol='#0' --read-symbol-table="$dir/lang/words.txt" - "$dir/lang/G.fst"
+  utils/mkgraph.sh --self-loop-scale {2:.4g} "$dir/lang" "$dir" "$dir/graph"
+  steps/make_mfcc.sh --nj 1 --mfcc-config "$dir/conf/mfcc.conf" "$DATA"
+  steps/compute_cmvn_stats.sh "$DATA"
+  steps/{1}.sh --nj 1 --acwt {2:.4g} --skip-scoring true "$dir/graph" "$DATA" "$dir/decode"
+}} >&2
+gzip -cd "$dir/decode/lat.1.gz" | lattice-add-penalty --word-ins-penalty={3:.4g} ark:- ark:- |
+  lattice-best-path --acoustic-scale={2:.4g} ark:- ark,t:- | utils/int2sym.pl -f 2- "$dir/lang/words.txt"
 )sh",
-      shell_word(folder), model.unadapted ? "decode_fmllr" : "decode", 1 / language_weight);
+      shell_word(folder), model.unadapted ? "decode_fmllr" : "decode", 1 / weights.language_weight,
+      weights.word_penalty / weights.language_weight);
 }
 
 }  // namespace
 
-Export export_kaldi(const Model& model, const std::string& folder, double language_weight) {
+Export export_kaldi(const Model& model, const std::string& folder, const KaldiWeights& weights) {
   check_kaldi_can_express(model);
-  Export result{.command = kaldi_commands(model, folder, language_weight),
+  Export result{.command = kaldi_commands(model, folder, weights),
                 .superseded = {"final.alimdl", "final.mat", "splice_opts"}};
   const StateTrees trees = state_trees(model);
   const std::string transitions = transition_model(model, trees);
@@ -209,7 +218,8 @@ Export export_kaldi(const Model& model, const std::string& folder, double langua
   result.files["cmvn_opts"] =
       fmt::format("--norm-means={}\n", model.front_end.normalisation == Normalisation::kSpeaker);
   if (model.projection) {
-    result.files["splice_opts"] = fmt::format("--left-context={0} --right-context={0}\n", model.projection->context);
+    result.files["splice_opts"] =
+        fmt::format("--left-context={0} --right-context={0}\n", model.projection->context);
     result.files["final.mat"] = matrix_text(model.projection->weights);
   }
   result.files["lang/topo"] = topology(model);

@@ -4,8 +4,13 @@
 
 namespace gaussmith {
 
+/// For the command to decode with, on the scale of acoustic log-likelihoods.
+struct KaldiWeights {
+  double language_weight = 12;
+  double word_penalty = 0;
+};
+
 /// A model folder as Kaldi's training scripts leave one, with its lang/ folder inside.
-/// The command decodes at `language_weight`.
-Export export_kaldi(const Model& model, const std::string& folder, double language_weight);
+Export export_kaldi(const Model& model, const std::string& folder, const KaldiWeights& weights);
 
 }  // namespace gaussmith

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kPhones = kFirstSpeechPhone + 3;
 constexpr int kWords = 5;  // The unknown word among them.
-constexpr DecodingOptions kNoPruning{.language_weight = 2.5, .word_penalty = 0.75, .beam = 1e4};
+constexpr DecodingOptions kWeights{.language_weight = 2.5, .word_penalty = 0.75};
 
 float between(Random& random, double least, double most) {
   return static_cast<float>(least + (most - least) * random.uniform());
@@ -43,7 +43,8 @@ Model random_model(Random& random, int states, int tree_depth) {
   while (model.lexicon.words.size() < kWords) {
     Word word{std::to_string(model.lexicon.words.size()), std::vector<Pronunciation>(1 + random.below(2))};
     for (Pronunciation& pronunciation : word.pronunciations) {
-      pronunciation = {std::vector<int>(1 + random.below(3)), between(random, 0.3, 1), between(random, 0.1, 0.9)};
+      pronunciation = {std::vector<int>(1 + random.below(3)), between(random, 0.3, 1),
+                       between(random, 0.1, 0.9)};
       for (int& phone : pronunciation.phones) phone = kFirstSpeechPhone + static_cast<int>(random.below(3));
     }
     model.lexicon.words.push_back(word);
@@ -73,7 +74,8 @@ LanguageModel random_language(Random& random, int order) {
   for (int first = kSentenceStart; order > 1 && first < kWords; ++first) {
     for (int second = kSentenceEnd; first != kSentenceEnd && second < kWords; ++second) {
       if (random.below(2) == 0) continue;
-      builder.add(std::array{first, second}, between(random, -1.5, 0), order > 2 ? between(random, -1, 0) : 0);
+      builder.add(std::array{first, second}, between(random, -1.5, 0),
+                  order > 2 ? between(random, -1, 0) : 0);
       for (int third = kSentenceEnd; order > 2 && second != kSentenceEnd && third < kWords; ++third) {
         if (random.below(2) == 0) builder.add(std::array{first, second, third}, between(random, -4, 0), 0);
       }
@@ -90,7 +92,9 @@ class BruteForce {
     fork({.history = language.start}, model.leading_pause_probability);
   }
 
-  double best() const { return std::ranges::max_element(scores_, {}, [](const auto& entry) { return entry.second; })->second; }
+  double best() const {
+    return std::ranges::max_element(scores_, {}, [](const auto& entry) { return entry.second; })->second;
+  }
   double score_of(const std::vector<int>& words) const { return scores_.at(words); }
 
  private:
@@ -129,9 +133,10 @@ class BruteForce {
   }
 
   void record(const Sentence& sentence) {
-    const double logarithm = sentence.logarithm + language_.follow(sentence.history, kSentenceEnd).log_probability;
-    const double score = align(sentence.phones) + kNoPruning.language_weight * logarithm -
-                         kNoPruning.word_penalty * static_cast<double>(sentence.words.size());
+    const double logarithm =
+        sentence.logarithm + language_.follow(sentence.history, kSentenceEnd).log_probability;
+    const double score = align(sentence.phones) + kWeights.language_weight * logarithm -
+                         kWeights.word_penalty * static_cast<double>(sentence.words.size());
     double& best = scores_.try_emplace(sentence.words, score).first->second;
     best = std::max(best, score);
   }
@@ -164,8 +169,8 @@ class BruteForce {
   std::map<std::vector<int>, double> scores_;
 };
 
-Hypothesis search_all(BeamSearch& search, const Matrix& likelihoods) {
-  search.begin();
+Hypothesis search_all(BeamSearch& search, const Matrix& likelihoods, double beam = 1e4) {
+  search.begin(beam);
   for (int frame = 0; frame < likelihoods.rows(); ++frame) search.advance(likelihoods.row(frame));
   return search.finish();
 }
@@ -178,7 +183,7 @@ TEST(BeamSearch, FindsWhatBruteForceFindsUpToBigrams) {
     const int states = 1 + static_cast<int>(random.below(3));
     const Model model = random_model(random, states, static_cast<int>(random.below(4)));
     const LanguageModel language = random_language(random, 1 + static_cast<int>(random.below(2)));
-    const DecodingTask task(model, language, kNoPruning);
+    const DecodingTask task(model, language, kWeights);
     BeamSearch search(task);
     for (const int frames : {5 * states - 1, 2 * states}) {
       const Matrix likelihoods = random_likelihoods(random, model, frames);
@@ -201,7 +206,7 @@ TEST(BeamSearch, GivesAPathItsTrueTrigramProbability) {
     const LanguageModel language = random_language(random, 3);
     const Matrix likelihoods = random_likelihoods(random, model, 4);
     const BruteForce truth(model, language, likelihoods);
-    const DecodingTask task(model, language, kNoPruning);
+    const DecodingTask task(model, language, kWeights);
     BeamSearch search(task);
     const Hypothesis found = search_all(search, likelihoods);
     EXPECT_LT(found.score, truth.score_of(found.words) + kScoreTolerance) << seed;
@@ -214,7 +219,8 @@ TEST(BeamSearch, GivesAPathItsTrueTrigramProbability) {
 Model plain_model() {
   Model model;
   model.lexicon.phones = {"SIL", "SPN", "a", "b", "c"};
-  model.lexicon.words.insert(model.lexicon.words.end(), {{"ab", {{{2, 3}}}}, {"bc", {{{3, 4}}}}, {"ca", {{{4, 2}}}}});
+  model.lexicon.words.insert(model.lexicon.words.end(),
+                             {{"ab", {{{2, 3}}}}, {"bc", {{{3, 4}}}}, {"ca", {{{4, 2}}}}});
   model.tree = monophone_tree(kPhones, 2);
   model.self_loops.assign(model.tree.nodes.size(), 0.5F);
   return model;
@@ -243,7 +249,8 @@ TEST(BeamSearch, KeepsEveryWordOfALongRecording) {
   for (int& word : words) word = 1 + static_cast<int>(random.below(3));
   const Matrix likelihoods = clear_speech(model, words, 10);
   for (const int most_active : {1000, 3}) {
-    const DecodingTask task(model, language, {.language_weight = 1, .most_active = most_active});
+    const DecodingTask task(model, language,
+                            {.language_weight = 1, .word_penalty = 0, .most_active = most_active});
     BeamSearch search(task);
     EXPECT_TRUE(search_all(search, likelihoods).words == words) << most_active;
   }
@@ -252,10 +259,10 @@ TEST(BeamSearch, KeepsEveryWordOfALongRecording) {
 TEST(BeamSearch, GivesTheFinishedWordsWhenNoPathEnds) {
   const Model model = plain_model();
   const LanguageModel language = word_loop(model.lexicon);
-  const DecodingTask task(model, language, {.language_weight = 1, .beam = 50});
+  const DecodingTask task(model, language, {.language_weight = 1, .word_penalty = 0});
   BeamSearch search(task);
   const Matrix likelihoods = clear_speech(model, {2, 1, 3}, 1000);
-  search.begin();
+  search.begin(50);
   for (int frame = 0; frame < likelihoods.rows() - 2; ++frame) search.advance(likelihoods.row(frame));
   const Hypothesis cut_off = search.finish();
   EXPECT_FALSE(cut_off.complete);

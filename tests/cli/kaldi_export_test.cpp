@@ -1,0 +1,242 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <sstream>
+
+#include "am/model_features.h"
+#include "am/model_file.h"
+#include "base/files.h"
+#include "corpora/read_corpus.h"
+#include "formats/kaldi_export.h"
+#include "frontend/extraction.h"
+#include "recipes/evaluation.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith {
+namespace {
+
+using testing::HasSubstr;
+
+/// Runs Kaldi's programs in an exported folder, as its scripts would; Kaldi's package lacks the scripts.
+class KaldiFolder {
+ public:
+  const test::TemporaryFolder& folder() const { return folder_; }
+
+  std::string run(const std::string& script) const {
+    const test::Outcome outcome =
+        test::run_shell(fmt::format("set -e; export LC_ALL=C OPENBLAS_NUM_THREADS=1; cd {}\n{}",
+                                    test::shell_quoted(folder_.path()), script));
+    if (outcome.status != 0) throw Error("{}\nfailed: {}", script, outcome.err);
+    return outcome.out;
+  }
+
+  /// Makes feats.ark from the audio, by what the folder says of the front end.
+  void extract_features(const Corpus& corpus) const {
+    std::string recordings;
+    std::string speakers;
+    for (const Utterance& utterance : corpus.utterances) {
+      recordings += fmt::format("{} sox {} -t wav - |\n", utterance.id, test::shell_quoted(utterance.audio));
+      speakers += fmt::format("{} {}\n", utterance.id, utterance.speaker);
+    }
+    folder_.write("wav.scp", recordings);
+    folder_.write("utt2spk", speakers);
+    run(R"sh(awk '{ of[$2] = of[$2] " " $1 } END { for (s in of) print s of[s] }' utt2spk >spk2utt
+      compute-mfcc-feats --config=conf/mfcc.conf scp:wav.scp ark:mfcc.ark
+      compute-cmvn-stats --spk2utt=ark:spk2utt ark:mfcc.ark ark:cmvn.ark
+      apply-cmvn $(cat cmvn_opts) --utt2spk=ark:utt2spk ark:cmvn.ark ark:mfcc.ark ark:- |
+      if [ -f final.mat ]; then
+        splice-feats $(cat splice_opts) ark:- ark:- | transform-feats final.mat ark:- ark:feats.ark
+      else add-deltas ark:- ark:feats.ark; fi)sh");
+  }
+
+  void make_graph(const std::string& arpa) const {
+    run(fmt::format(R"sh(
+      window=$(tree-info tree | awk '/width/ {{ print "--context-size=" $2 }} /central/ {{ print "--central-position=" $2 }}')
+      arpa2fst --disambig-symbol='#0' --read-symbol-table=lang/words.txt {} - | fstprint |
+        awk -v penalty={} 'NF > 3 && $4 != 0 {{ $5 += penalty }} 1' | fstcompile | fstarcsort >G.fst
+      fsttablecompose lang/L_disambig.fst G.fst | fstdeterminizestar --use-log=true | fstminimizeencoded |
+        fstpushspecial | fstcomposecontext $window --read-disambig-syms=lang/phones/disambig.int windows |
+        fstarcsort >CLG.fst
+      make-h-transducer --disambig-syms-out=marks windows tree final.mdl H.fst
+      fsttablecompose H.fst CLG.fst | fstdeterminizestar --use-log=true | fstrmsymbols marks | fstrmepslocal |
+        fstminimizeencoded | add-self-loops --self-loop-scale={} final.mdl >HCLG.fst)sh",
+                    test::shell_quoted(arpa), kAcousticScale * DecodingOptions().word_penalty,
+                    kAcousticScale));
+  }
+
+  /// Lines of an utterance's id and its words.
+  std::string decode() const {
+    return run(fmt::format(R"sh(
+      decode() {{ gmm-decode-faster --beam=16 --acoustic-scale={} "$1" HCLG.fst ark:feats.ark ark,t:words ark:states; }}
+      if [ -f final.alimdl ]; then
+        decode final.alimdl
+        ali-to-post ark:states ark:- | weight-silence-post 0.01 $(cat lang/phones/silence.csl) final.alimdl ark:- ark:- |
+          gmm-post-to-gpost final.alimdl ark:feats.ark ark:- ark:- |
+          gmm-est-fmllr-gpost --spk2utt=ark:spk2utt final.mdl ark:feats.ark ark:- ark:transforms
+        transform-feats --utt2spk=ark:utt2spk ark:transforms ark:feats.ark ark:adapted.ark
+        mv adapted.ark feats.ark
+      fi
+      decode final.mdl
+      awk 'NR == FNR {{ word[$2] = $1; next }} {{ for (i = 2; i <= NF; i++) $i = word[$i]; print }}' lang/words.txt words)sh",
+                           kAcousticScale));
+  }
+
+ private:
+  static constexpr double kAcousticScale = 1 / DecodingOptions().language_weight;
+
+  test::TemporaryFolder folder_;
+};
+
+std::vector<std::string> fields_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// Checks the numbers of a text archive with one matrix.
+void expect_archive_near(const std::string& archive, const Matrix& expected, double absolute,
+                         double relative) {
+  const std::vector<std::string> fields = fields_of(archive);
+  ASSERT_EQ(fields.size(), expected.values().size() + 3);  // With the key and two brackets.
+  for (size_t index = 0; index < expected.values().size(); ++index) {
+    const float value = expected.values()[index];
+    ASSERT_NEAR(std::stod(fields[index + 2]), value, absolute + relative * std::abs(value)) << index;
+  }
+}
+
+class KaldiOnAn4 : public testing::TestWithParam<std::string> {
+ protected:
+  void expect_same_features_and_scores(const Model& model, Corpus corpus) const {
+    const auto backend = make_backend("cpu");
+    Cluster alone;
+    const std::vector<AudioInfo> audio = survey_audio(corpus);
+    const FeaturesHandle features =
+        model_features(model, extract_speech(corpus, audio, model.front_end, *backend, alone).speech);
+    std::vector<FrameId> frames(features->layout().frames_of(0));
+    for (int frame = 0; frame < frames.size(); ++frame) frames[frame] = {0, frame};
+    const Matrix ours = backend->fetch(*features, frames);
+    kaldi.run("subset-feats --n=1 ark:feats.ark ark,t:theirs");
+    expect_archive_near(read_file(kaldi.folder() / "theirs"), ours, 5e-3, 0);
+
+    std::string archive = "first [";
+    for (int frame = 0; frame < ours.rows(); ++frame)
+      archive += fmt::format("\n{}", fmt::join(ours.row(frame), " "));
+    kaldi.folder().write("ours", archive + " ]\n");
+    const auto expect_same_scores = [&](const std::string& file, const Mixtures& mixtures) {
+      expect_archive_near(
+          kaldi.run("gmm-compute-likes " + file + " ark:ours ark,t:-"),
+          backend->scorer(mixtures)->score(*features, {0, 0}, static_cast<int>(frames.size())), 1e-3, 1e-5);
+    };
+    expect_same_scores("final.mdl", model.mixtures);
+    if (model.unadapted) expect_same_scores("final.alimdl", *model.unadapted);
+  }
+
+  KaldiFolder kaldi;
+};
+
+TEST_P(KaldiOnAn4, ScoresAndDecodesAsWeDo) {
+  NEEDS_AN4();
+  NEEDS_PROGRAM("gmm-compute-likes");
+  NEEDS_PROGRAM("sox");
+  const std::string model_folder = test::an4_model(GetParam());
+  const test::Outcome exported =
+      test::run_gaussmith({"export", model_folder, "--to", "kaldi", "-o", kaldi.folder().path()});
+  ASSERT_EQ(exported.status, 0) << exported.err;
+  const Model model = load_model(model_folder);
+  EXPECT_THAT(exported.out, HasSubstr(model.unadapted ? "steps/decode_fmllr.sh" : "steps/decode.sh"));
+
+  const std::string an4 = std::filesystem::absolute(test::an4());
+  const Corpus corpus = read_corpus(an4, {.split = Split::kTest});
+  kaldi.extract_features(corpus);
+  expect_same_features_and_scores(model, corpus);
+
+  kaldi.make_graph(an4 + "/etc/an4.lm");
+  std::istringstream lines(kaldi.decode());
+  const Evaluation ours = evaluate(model, an4, {.language_model = an4 + "/etc/an4.lm"}, *make_backend("cpu"));
+  WordErrors errors;
+  WordErrors differences;
+  for (size_t index = 0; index < corpus.utterances.size(); ++index) {
+    std::string id;
+    std::string line;
+    std::getline(lines >> id, line);
+    ASSERT_EQ(id, corpus.utterances[index].id);
+    errors.add_utterance(fields_of(corpus.utterances[index].transcript.value()), fields_of(line));
+    differences.add_utterance(ours.utterances[index].words, fields_of(line));
+  }
+  EXPECT_NEAR(errors.percent(), ours.errors.value().percent(), 1);
+  EXPECT_LT(errors.percent(), 15);
+  // Kaldi finds transforms of its own; without them, both search one and the same network.
+  EXPECT_LT(differences.percent(), model.unadapted ? 3 : 0.5);
+}
+
+INSTANTIATE_TEST_SUITE_P(Recipes, KaldiOnAn4, testing::Values("mono", "triphone", "sat"),
+                         [](const auto& recipe) { return recipe.param; });
+
+/// Monophones of one state and one Gaussian, with names that Kaldi keeps for itself, and homophones.
+Model awkward_model() {
+  Model model{.front_end = {.sample_rate = 8000}};
+  model.lexicon.phones = {"SIL", "SPN", "#1", "ʃ", "p1"};
+  model.lexicon.words.insert(model.lexicon.words.end(), {{"#0", {{{2}}}},
+                                                         {"Ça", {{{3, 2}}, {{3, 4, 2}}}},
+                                                         {"sa", {{{3, 2}}}},
+                                                         {"s", {{{3}}}},
+                                                         {"!", {{{kSilencePhone}}}}});
+  model.tree = monophone_tree(5, 1);
+  model.self_loops.assign(5, 0.5F);
+  model.mixtures = {{0, 1, 2, 3, 4, 5}, std::vector<float>(5, 1), Matrix(5, 39), Matrix(5, 39, 1)};
+  return model;
+}
+
+TEST(KaldiExport, ReplacesOnlyTheNamesThatKaldiCannotHold) {
+  const Export result = export_kaldi(awkward_model(), "my model", {});
+  EXPECT_EQ(result.files.at("phone_map.txt"), "SIL\tSIL\nSPN\tSPN\n#1\tp2\nʃ\tʃ\np1\tp1\n");
+  EXPECT_EQ(result.files.at("lang/words.txt"),
+            "<eps> 0\n<unk> 1\nword1 2\nÇa 3\nsa 4\ns 5\n! 6\n#0 7\n<s> 8\n</s> 9\n");
+  EXPECT_THAT(result.files.at("word_map.txt"), HasSubstr("#0\tword1\n"));
+  EXPECT_THAT(result.command, HasSubstr("dir='my model'\n"));
+
+  NEEDS_PROGRAM("gmm-compute-likes");
+  const KaldiFolder kaldi;
+  write_export(result, kaldi.folder().path());
+  kaldi.make_graph(kaldi.folder().write(
+      "lm",
+      "\\data\\\nngram 1=7\n\\1-grams:\n-9 <s>\n-1 </s>\n-1 word1\n-1 Ça\n-1 sa\n-1 s\n-1 !\n\\end\\\n"));
+  // Three frames leave no room for a pause.
+  kaldi.folder().write(
+      "three", fmt::format("u [{0}{0}{0} ]\n", fmt::format("\n{}", fmt::join(std::vector(39, 0), " "))));
+  EXPECT_EQ(kaldi.run(R"sh(echo u 5 4 | compile-train-graphs tree final.mdl lang/L.fst ark:- ark:- |
+      gmm-align-compiled final.mdl ark:- ark:three ark:- | ali-to-phones final.mdl ark:- ark,t:- |
+      awk 'NR == FNR { name[$2] = $1; next } { print name[$2], name[$3], name[$4] }' lang/phones.txt -)sh"),
+            "ʃ_S ʃ_B p2_E\n");
+}
+
+TEST(KaldiExport, RemovesTheFilesOfAnEarlierModel) {
+  const test::TemporaryFolder folder;
+  Model adapted = awkward_model();
+  adapted.unadapted = adapted.mixtures;
+  adapted.projection = Filter{1, Matrix(39, 39, 1)};
+  write_export(export_kaldi(adapted, folder.path(), {}), folder.path());
+  folder.write("notes", "mine");
+  const std::vector<std::string> optional{"final.mat", "final.alimdl", "splice_opts"};
+  for (const std::string& name : optional) EXPECT_TRUE(std::filesystem::exists(folder / name)) << name;
+  write_export(export_kaldi(awkward_model(), folder.path(), {}), folder.path());
+  for (const std::string& name : optional) EXPECT_FALSE(std::filesystem::exists(folder / name)) << name;
+  EXPECT_EQ(read_file(folder / "notes"), "mine");
+}
+
+TEST(KaldiExport, RefusesWhatKaldiCannotExpress) {
+  const auto refusal = [](const auto& change) {
+    Model model = awkward_model();
+    change(model);
+    return test::error_from([&] { export_kaldi(model, "out", {}); });
+  };
+  EXPECT_EQ(refusal([](Model& model) { model.tree = {}; }),
+            "Kaldi cannot use this model: it has no phones; train one with --recipe sat");
+  EXPECT_THAT(refusal([](Model& model) { model.front_end.style = FrontEndStyle::kHtk; }),
+              HasSubstr("htk style"));
+  EXPECT_THAT(refusal([](Model& model) { model.front_end.normalisation = Normalisation::kUtterance; }),
+              HasSubstr("each utterance's mean"));
+}
+
+}  // namespace
+}  // namespace gaussmith
