@@ -199,7 +199,8 @@ class ArpaReader {
     if (!is_new) return word;
     if (equal_but_for_case(spelling, "<s>")) return word = kSentenceStart;
     if (equal_but_for_case(spelling, "</s>")) return word = kSentenceEnd;
-    if (equal_but_for_case(spelling, "<unk>")) return word = kUnknownWord;
+    // Its garbage phone would swallow real words wherever the model fits a speaker badly.
+    if (equal_but_for_case(spelling, "<unk>")) return std::nullopt;
     word = lookup_(spelling);
     if (!word && missing_words_++ == 0) first_missing_word_ = spelling;
     return word;

@@ -190,7 +190,7 @@ std::string kaldi_commands(const Model& model, const std::string& folder, const 
 dir={0}
 {{
   gzip -cdf "$LM" | arpa2fst --disambig-symbol='#0' --read-symbol-table="$dir/lang/words.txt" - "$dir/lang/G.fst"
-  utils/mkgraph.sh --self-loop-scale {2:.4g} "$dir/lang" "$dir" "$dir/graph"
+  utils/mkgraph.sh --remove-oov --self-loop-scale {2:.4g} "$dir/lang" "$dir" "$dir/graph"
   steps/make_mfcc.sh --nj 1 --mfcc-config "$dir/conf/mfcc.conf" "$DATA"
   steps/compute_cmvn_stats.sh "$DATA"
   steps/{1}.sh --nj 1 --acwt {2:.4g} --skip-scoring true "$dir/graph" "$DATA" "$dir/decode"

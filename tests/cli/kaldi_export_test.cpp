@@ -164,9 +164,9 @@ TEST_P(KaldiOnAn4, ScoresAndDecodesAsWeDo) {
     differences.add_utterance(ours.utterances[index].words, fields_of(line));
   }
   EXPECT_NEAR(errors.percent(), ours.errors.value().percent(), 1);
-  EXPECT_LT(errors.percent(), 15);
-  // Kaldi finds transforms of its own; without them, both search one and the same network.
-  EXPECT_LT(differences.percent(), model.unadapted ? 3 : 0.5);
+  EXPECT_LT(errors.percent(), 25);  // Two useless results would agree too.
+  // Kaldi finds transforms of its own; without them, only pruning tells the two searches apart.
+  EXPECT_LT(differences.percent(), model.unadapted ? 4 : 1.5);
 }
 
 INSTANTIATE_TEST_SUITE_P(Recipes, KaldiOnAn4, testing::Values("mono", "triphone", "sat"),

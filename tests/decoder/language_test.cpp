@@ -77,15 +77,17 @@ void expect_trigram(const LanguageModel& model) {
   EXPECT_NEAR(sentence_log10(model, {}), -0.5 - 1, kTolerance);
   EXPECT_NEAR(sentence_log10(model, {kOne, kTwo}), -0.1 - 0.05 + (-0.02 - 0.3), kTolerance);
   EXPECT_NEAR(sentence_log10(model, {kOne, kThree}), -0.1 + (-0.01 - 0.25 - 0.9) + (-0.0625 - 1), kTolerance);
-  EXPECT_NEAR(sentence_log10(model, {kUnknownWord}), -0.5 - 2 - 1, kTolerance);
+  EXPECT_TRUE(std::isinf(sentence_log10(model, {kUnknownWord})));
   // "two two three" is listed, though "two two" is not.
-  EXPECT_NEAR(sentence_log10(model, {kTwo, kTwo, kThree}), (-0.5 - 0.8) + (-0.125 - 0.8) - 0.06 + (-0.0625 - 1),
-              kTolerance);
+  EXPECT_NEAR(sentence_log10(model, {kTwo, kTwo, kThree}),
+              (-0.5 - 0.8) + (-0.125 - 0.8) - 0.06 + (-0.0625 - 1), kTolerance);
 }
 
 class Arpa : public testing::Test {
  protected:
-  ArpaFile read(std::string_view text) { return read_arpa(folder.write("words.arpa", text), find_number_word); }
+  ArpaFile read(std::string_view text) {
+    return read_arpa(folder.write("words.arpa", text), find_number_word);
+  }
   std::string error_in(std::string_view text) {
     return test::error_from([&] { read(text); });
   }
@@ -98,7 +100,8 @@ class Arpa : public testing::Test {
 
 TEST_F(Arpa, ReadsOneModelHoweverItWasSaved) {
   const std::string plain(kTrigram);
-  const std::string prose = "Formats:\n\\data\\\nngram 1=nr  # how many\n\n\\1-grams:\np_1 wd_1 bo_wt_1\n\\end\\\n\n";
+  const std::string prose =
+      "Formats:\n\\data\\\nngram 1=nr  # how many\n\n\\1-grams:\np_1 wd_1 bo_wt_1\n\\end\\\n\n";
   for (const std::string& text :
        {plain, gzipped(plain), prose + plain, "\xEF\xBB\xBF" + plain, replaced(plain, "\n", "\r\n"),
         replaced(plain, " ", "\t"), replaced(plain, "\n", " \n\n  "), replaced(plain, "\n\n", "\n"),
@@ -113,8 +116,9 @@ TEST_F(Arpa, ReadsOneModelHoweverItWasSaved) {
 }
 
 TEST_F(Arpa, LeavesOutAndReportsWordsThatTheLexiconLacks) {
-  const ArpaFile file = read(replaced(replaced(replaced(kTrigram, "-2 <unk>", "-2 <unk>\n-1 four -3"), "1=6", "1=7"),
-                                      "-0.4 two one -0.04", "-0.4 two four"));
+  const ArpaFile file =
+      read(replaced(replaced(replaced(kTrigram, "-2 <unk>", "-2 <unk>\n-1 four -3"), "1=6", "1=7"),
+                    "-0.4 two one -0.04", "-0.4 two four"));
   expect_trigram(file.model);
   ASSERT_EQ(file.warnings.size(), 1);
   EXPECT_THAT(file.warnings[0].text(), HasSubstr("lacks 1 of its words, such as \"four\""));
@@ -135,7 +139,8 @@ TEST_F(Arpa, NeedsNoSentenceMarks) {
 
 TEST_F(Arpa, RefusesAFileCutOffAnywhere) {
   for (size_t size = kTrigram.find("ngram 2"); size < kTrigram.size() - 1; ++size) {
-    EXPECT_THAT(error_in(kTrigram.substr(0, size)), testing::ContainsRegex("words.arpa:[0-9]+: the file is cut off"))
+    EXPECT_THAT(error_in(kTrigram.substr(0, size)),
+                testing::ContainsRegex("words.arpa:[0-9]+: the file is cut off"))
         << size;
   }
   const std::string packed = gzipped(kTrigram);
@@ -145,16 +150,20 @@ TEST_F(Arpa, RefusesAFileCutOffAnywhere) {
 }
 
 TEST_F(Arpa, NamesTheLineAndTheCause) {
-  EXPECT_THAT(error_in(replaced(kTrigram, "-0.8", "-0,8")), HasSubstr("words.arpa:11: \"-0,8\" is not a log-prob"));
+  EXPECT_THAT(error_in(replaced(kTrigram, "-0.8", "-0,8")),
+              HasSubstr("words.arpa:11: \"-0,8\" is not a log-prob"));
   EXPECT_THAT(error_in(replaced(kTrigram, "-0.25", "nan")), HasSubstr("words.arpa:10: \"nan\" is not"));
-  EXPECT_THAT(error_in(replaced(kTrigram, "two </s>", "two")), HasSubstr("words.arpa:17: expected a log-prob"));
-  EXPECT_THAT(error_in(replaced(kTrigram, "\\2-grams:", "\\3-grams:")), HasSubstr(":14: expected \\2-grams:"));
+  EXPECT_THAT(error_in(replaced(kTrigram, "two </s>", "two")),
+              HasSubstr("words.arpa:17: expected a log-prob"));
+  EXPECT_THAT(error_in(replaced(kTrigram, "\\2-grams:", "\\3-grams:")),
+              HasSubstr(":14: expected \\2-grams:"));
   EXPECT_THAT(error_in("one two\n"), HasSubstr("words.arpa: not an ARPA language model"));
   EXPECT_THAT(error_in(std::string(1 << 21, 'x')), HasSubstr("words.arpa:1: the line is too long"));
   EXPECT_THAT(error_in("\\data\\\nngram 1=1\n\\1-grams:\n-1 uno\n\\end\\\n"), HasSubstr("none of its words"));
   EXPECT_THAT(test::error_from([&] { read_arpa(folder / "absent", find_number_word); }),
               HasSubstr("absent: cannot open"));
-  EXPECT_THAT(test::error_from([&] { read_arpa(folder.path(), find_number_word); }), HasSubstr("Is a directory"));
+  EXPECT_THAT(test::error_from([&] { read_arpa(folder.path(), find_number_word); }),
+              HasSubstr("Is a directory"));
 }
 
 TEST(WordLoop, SharesProbabilityAmongSpokenWordsAndTheEnd) {
@@ -172,7 +181,8 @@ TEST(WordErrors, CountsEachKindAndRemembersTheWords) {
   errors.add_utterance({"the"}, {"a"});
   errors.add_utterance({"yes", "no"}, {"yes", "no"});
   EXPECT_EQ(errors.text(), "WER 50.0% (4 errors in 8 words: 2 substituted, 1 deleted, 1 inserted)");
-  EXPECT_EQ(errors.confusions, (decltype(errors.confusions){{{"the", "a"}, 2}, {{"sat", ""}, 1}, {{"", "too"}, 1}}));
+  EXPECT_EQ(errors.confusions,
+            (decltype(errors.confusions){{{"the", "a"}, 2}, {{"sat", ""}, 1}, {{"", "too"}, 1}}));
   EXPECT_EQ(errors.utterances, 3);
   EXPECT_EQ(errors.wrong_utterances, 2);
 }
@@ -196,14 +206,16 @@ TEST(WordErrors, AgreeWithSclite) {
     hypotheses += fmt::format("{} (s_{:04})\n", fmt::join(recognised, " "), index);
     WordErrors errors;
     errors.add_utterance(transcribed, recognised);
-    ours.push_back(fmt::format("Scores: (#C #S #D #I) {} {} {} {}", errors.words - errors.substitutions - errors.deletions,
-                               errors.substitutions, errors.deletions, errors.insertions));
+    ours.push_back(fmt::format("Scores: (#C #S #D #I) {} {} {} {}",
+                               errors.words - errors.substitutions - errors.deletions, errors.substitutions,
+                               errors.deletions, errors.insertions));
   }
   const test::TemporaryFolder folder;
   std::istringstream report(
-      test::run_shell(fmt::format("sctk sclite -r {} trn -h {} trn -i spu_id -o pralign stdout | grep ^Scores",
-                                  test::shell_quoted(folder.write("ref", references)),
-                                  test::shell_quoted(folder.write("hyp", hypotheses))))
+      test::run_shell(
+          fmt::format("sctk sclite -r {} trn -h {} trn -i spu_id -o pralign stdout | grep ^Scores",
+                      test::shell_quoted(folder.write("ref", references)),
+                      test::shell_quoted(folder.write("hyp", hypotheses))))
           .out);
   for (const std::string& expected : ours) {
     std::string line;
