@@ -88,7 +88,7 @@ class KaldiFolder {
   test::TemporaryFolder folder_;
 };
 
-std::vector<std::string> fields_of(const std::string& text) {
+std::vector<std::string> blank_separated(const std::string& text) {
   std::istringstream stream(text);
   return {std::istream_iterator<std::string>(stream), {}};
 }
@@ -96,7 +96,7 @@ std::vector<std::string> fields_of(const std::string& text) {
 /// Checks the numbers of a text archive with one matrix.
 void expect_archive_near(const std::string& archive, const Matrix& expected, double absolute,
                          double relative) {
-  const std::vector<std::string> fields = fields_of(archive);
+  const std::vector<std::string> fields = blank_separated(archive);
   ASSERT_EQ(fields.size(), expected.values().size() + 3);  // With the key and two brackets.
   for (size_t index = 0; index < expected.values().size(); ++index) {
     const float value = expected.values()[index];
@@ -160,8 +160,8 @@ TEST_P(KaldiOnAn4, ScoresAndDecodesAsWeDo) {
     std::string line;
     std::getline(lines >> id, line);
     ASSERT_EQ(id, corpus.utterances[index].id);
-    errors.add_utterance(fields_of(corpus.utterances[index].transcript.value()), fields_of(line));
-    differences.add_utterance(ours.utterances[index].words, fields_of(line));
+    errors.add_utterance(blank_separated(corpus.utterances[index].transcript.value()), blank_separated(line));
+    differences.add_utterance(ours.utterances[index].words, blank_separated(line));
   }
   EXPECT_NEAR(errors.percent(), ours.errors.value().percent(), 1);
   EXPECT_LT(errors.percent(), 25);  // Two useless results would agree too.
