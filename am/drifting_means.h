@@ -9,8 +9,8 @@ namespace gaussmith {
 /// Whether voices or the channel may well change within an utterance of so many frames.
 bool is_long(int frames, const FrontEnd& front_end);
 
-/// The cepstra with the slow drift of their mean taken out of long utterances. The drift is measured
-/// on words alone, so that a long pause does not pass for a change of voice.
+/// The cepstra with the slow drift of their mean taken out of long utterances. Long pauses count only
+/// in part, so that they do not pass for a change of voice.
 FeaturesHandle without_drift(const Speech& speech, const FrontEnd& front_end,
                              std::span<const Segmentation> segmentations);
 
