@@ -18,7 +18,7 @@ int64_t frames_to_examine(const Training& training) {
   constexpr int64_t kPairsForEachFrameTrained = 300;
   const std::vector<int>& counts = training.extraction.frame_counts;
   const int64_t pairs = kPairsForEachFrameTrained * std::accumulate(counts.begin(), counts.end(), int64_t{0});
-  return std::clamp<int64_t>(pairs / (training.state.model.mixtures.components() + 2000), 20'000, 300'000);
+  return std::clamp<int64_t>(pairs / (training.state.model.mixtures.components() + 2000), 12'000, 300'000);
 }
 
 std::vector<int> phone_counts(const PreparedCorpus& prepared) {
