@@ -36,8 +36,8 @@ class Decode : public Command {
     arguments.required("CORPUS", corpus_, "The speech to recognise; transcripts, if it has any, give a WER");
     arguments.optional("--lm", options_.language_model,
                        "An ARPA language model, plain or gzip (default: any word may follow any other)");
-    arguments.number("--language-weight", decoding.language_weight, 0.01, 100,
-                     "How much the language model counts beside the sound");
+    arguments.number("--language-weight", decoding.language_weight, 0, 100,
+                     "How much the language model counts beside the sound; 0 gives 13, or 8 for monophones");
     arguments.number("--word-penalty", decoding.word_penalty, -1000, 1000,
                      "Taken off the log-likelihood for each word");
     arguments.number("--beam", decoding.beam, 1, 10000, "Wider is slower, and misses fewer good paths");

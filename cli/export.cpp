@@ -13,7 +13,7 @@ namespace gaussmith {
 namespace {
 
 Export export_to(const std::string& target, const Model& model, const std::string& folder) {
-  const DecodingOptions usual;
+  const DecodingOptions usual = DecodingOptions().suited_to(model);
   if (target == "kaldi") return export_kaldi(model, folder, {usual.language_weight, usual.word_penalty});
   return target == "sphinx" ? export_sphinx(model, folder) : export_htk(model, folder);
 }

@@ -1,14 +1,23 @@
 #pragma once
 
+#include "am/model.h"
+
 namespace gaussmith {
 
 /// A path's score is its acoustic and transition log-likelihood, plus `language_weight` times the
 /// logarithms of its word, pronunciation and pause probabilities, less `word_penalty` for each word.
 struct DecodingOptions {
-  double language_weight = 14;
-  double word_penalty = -15;
-  double beam = 160;        ///< Paths that score this much under the best are dropped.
+  double language_weight = 0;  ///< 0 until suited_to() chooses it.
+  double word_penalty = 5;
+  double beam = 180;        ///< Paths that score this much under the best are dropped.
   int most_active = 10000;  ///< The beam narrows while more phones than this are being searched.
+
+  /// The scores of monophones lie closer together, so the language must weigh less beside them.
+  DecodingOptions suited_to(const Model& model) const {
+    DecodingOptions suited = *this;
+    if (language_weight == 0) suited.language_weight = model.has_context() ? 13 : 8;
+    return suited;
+  }
 };
 
 }  // namespace gaussmith

@@ -75,7 +75,7 @@ void decode_pass(const DecodingPass& pass, SearchPool& pool, std::vector<Transcr
 
 std::vector<Transcript> recognise(const Model& model, const Speech& speech, const LanguageModel& language,
                                   const DecodingOptions& options) {
-  const DecodingTask task(model, language, options);
+  const DecodingTask task(model, language, options.suited_to(model));
   SearchPool pool(task);
   std::vector<Transcript> transcripts(speech.utterances());
   std::vector<int> utterances(speech.utterances());

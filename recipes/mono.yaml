@@ -1,4 +1,6 @@
 # Phones without context, from a flat start.
 mono:
-  rounds: 28
+  rounds: 40
+  iterations: 3
   method: baum-welch
+  beam: 200

@@ -50,7 +50,7 @@ class KaldiFolder {
       else add-deltas ark:- ark:feats.ark; fi)sh");
   }
 
-  void make_graph(const std::string& arpa) const {
+  void make_graph(const std::string& arpa, const DecodingOptions& options) const {
     run(fmt::format(R"sh(
       window=$(tree-info tree | awk '/width/ {{ print "--context-size=" $2 }} /central/ {{ print "--central-position=" $2 }}')
       arpa2fst --disambig-symbol='#0' --read-symbol-table=lang/words.txt {} - | fstprint |
@@ -61,12 +61,12 @@ class KaldiFolder {
       make-h-transducer --disambig-syms-out=marks windows tree final.mdl H.fst
       fsttablecompose H.fst CLG.fst | fstdeterminizestar --use-log=true | fstrmsymbols marks | fstrmepslocal |
         fstminimizeencoded | add-self-loops --self-loop-scale={} final.mdl >HCLG.fst)sh",
-                    test::shell_quoted(arpa), kAcousticScale * DecodingOptions().word_penalty,
-                    kAcousticScale));
+                    test::shell_quoted(arpa), options.word_penalty / options.language_weight,
+                    1 / options.language_weight));
   }
 
   /// Lines of an utterance's id and its words.
-  std::string decode() const {
+  std::string decode(const DecodingOptions& options) const {
     return run(fmt::format(R"sh(
       decode() {{ gmm-decode-faster --beam=16 --acoustic-scale={} "$1" HCLG.fst ark:feats.ark ark,t:words ark:states; }}
       if [ -f final.alimdl ]; then
@@ -79,12 +79,10 @@ class KaldiFolder {
       fi
       decode final.mdl
       awk 'NR == FNR {{ word[$2] = $1; next }} {{ for (i = 2; i <= NF; i++) $i = word[$i]; print }}' lang/words.txt words)sh",
-                           kAcousticScale));
+                           1 / options.language_weight));
   }
 
  private:
-  static constexpr double kAcousticScale = 1 / DecodingOptions().language_weight;
-
   test::TemporaryFolder folder_;
 };
 
@@ -150,8 +148,8 @@ TEST_P(KaldiOnAn4, ScoresAndDecodesAsWeDo) {
   kaldi.extract_features(corpus);
   expect_same_features_and_scores(model, corpus);
 
-  kaldi.make_graph(an4 + "/etc/an4.lm");
-  std::istringstream lines(kaldi.decode());
+  kaldi.make_graph(an4 + "/etc/an4.lm", DecodingOptions().suited_to(model));
+  std::istringstream lines(kaldi.decode(DecodingOptions().suited_to(model)));
   const Evaluation ours = evaluate(model, an4, {.language_model = an4 + "/etc/an4.lm"}, *make_backend("cpu"));
   WordErrors errors;
   WordErrors differences;
@@ -198,9 +196,11 @@ TEST(KaldiExport, ReplacesOnlyTheNamesThatKaldiCannotHold) {
   NEEDS_PROGRAM("gmm-compute-likes");
   const KaldiFolder kaldi;
   write_export(result, kaldi.folder().path());
-  kaldi.make_graph(kaldi.folder().write(
-      "lm",
-      "\\data\\\nngram 1=7\n\\1-grams:\n-9 <s>\n-1 </s>\n-1 word1\n-1 Ça\n-1 sa\n-1 s\n-1 !\n\\end\\\n"));
+  kaldi.make_graph(
+      kaldi.folder().write(
+          "lm",
+          "\\data\\\nngram 1=7\n\\1-grams:\n-9 <s>\n-1 </s>\n-1 word1\n-1 Ça\n-1 sa\n-1 s\n-1 !\n\\end\\\n"),
+      DecodingOptions().suited_to(model));
   // Three frames leave no room for a pause.
   kaldi.folder().write(
       "three", fmt::format("u [{0}{0}{0} ]\n", fmt::format("\n{}", fmt::join(std::vector(39, 0), " "))));

@@ -1,0 +1,138 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/tensor_file.h"
+#include "recipes/synthetic_speech.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+double an4_error_rate(const std::string& model) {
+  const Outcome decoded = run_gaussmith({"decode", model, an4(), "--lm", an4() + "/etc/an4.lm", "--json"});
+  return nlohmann::json::parse(decoded.out).at("wer");
+}
+
+TEST(An4Accuracy, MonophonesBeatKaldisAndTheControlAgrees) {
+  NEEDS_AN4();
+  const double fast = an4_error_rate(an4_model("mono"));
+  EXPECT_LE(fast, 12);
+  const TemporaryFolder folder;
+  ASSERT_EQ(
+      run_gaussmith({"train", an4(), "-o", folder.path(), "--recipe", "mono", "--backend", "control"}).status,
+      0);
+  EXPECT_NEAR(an4_error_rate(folder.path()), fast, 1);
+}
+
+TEST(An4Accuracy, TheDefaultRecipeMatchesKaldisBestSystem) {
+  NEEDS_AN4();
+  EXPECT_LE(an4_error_rate(an4_model("default")), 7.0);
+}
+
+class TrainCommand : public testing::Test {
+ protected:
+  TrainCommand() { write_synthetic_corpus(folder_ / "corpus", {.speakers = 2, .utterances = 12}); }
+
+  Outcome train_with(std::vector<std::string> more = {}) {
+    more.insert(more.begin(), {"train", folder_ / "corpus", "-o", folder_ / "model", "--lexicon",
+                               folder_ / "corpus/lexicon.txt"});
+    return run_gaussmith(more);
+  }
+
+  TemporaryFolder folder_;
+};
+
+TEST_F(TrainCommand, ListsBadUtterancesAndUnknownWordsAndTrainsOnTheRest) {
+  std::filesystem::remove(folder_ / "corpus/s000-00001.wav");
+  folder_.write("corpus/s000-00002.wav", "not audio");
+  std::string text = read_file(folder_ / "corpus/text");
+  text.replace(10, text.find('\n') - 10, "");
+  folder_.write("corpus/text", text.insert(text.size() - 1, " zebra"));
+
+  const Outcome outcome = train_with({"--json", "--quiet"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("s000-00001.wav"), HasSubstr("s000-00002.wav"), HasSubstr("text:1"),
+                    HasSubstr("zebra"), testing::Not(HasSubstr("Training"))));
+  const auto result = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(result["problems"].size(), 3);
+  EXPECT_EQ(result["unknown_words"][0], "zebra");
+  EXPECT_EQ(nlohmann::json::parse(run_gaussmith({"info", folder_ / "model", "--json"}).out)["states"],
+            result["states"]);
+}
+
+TEST_F(TrainCommand, AFailedRunKeepsTheLastModelAndAFinishedOneCanBeRepeated) {
+  ASSERT_EQ(train_with().status, 0);
+  const std::string model = read_file(folder_ / "model/model.safetensors");
+  const Outcome again = train_with({"--test", folder_ / "corpus"});
+  EXPECT_THAT(again.err, HasSubstr("Resuming"));
+  EXPECT_THAT(again.out, HasSubstr("WER "));
+
+  ASSERT_EQ(run_shell("rm " + shell_quoted(folder_ / "corpus") + "/*.wav").status, 0);
+  const Outcome failed = train_with();
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_THAT(failed.err, HasSubstr("corpus: no usable utterances"));
+  EXPECT_TRUE(read_file(folder_ / "model/model.safetensors") == model);
+
+  const Outcome cut =
+      run_gaussmith({"info", folder_.write("cut.safetensors", model.substr(0, model.size() / 2))});
+  EXPECT_EQ(cut.status, 1);
+  EXPECT_THAT(cut.err, HasSubstr("cut.safetensors: the file is cut off"));
+}
+
+TEST_F(TrainCommand, WrongUsageExitsWithTwo) {
+  EXPECT_EQ(train_with({"--set", "gausians=3"}).status, 2);
+  EXPECT_EQ(train_with({"--threads", "0"}).status, 2);
+  EXPECT_EQ(train_with({"--backend", "tpu"}).status, 2);
+  EXPECT_EQ(run_gaussmith({}).status, 2);
+  EXPECT_EQ(run_gaussmith({"trian"}).status, 2);
+}
+
+TEST(Help, ShowsAnExampleOfEachCommand) {
+  for (const std::string name :
+       {"train", "decode", "align", "check", "export", "features", "fit", "info", "bench", "advise"}) {
+    const Outcome help = run_gaussmith({name, "--help"});
+    EXPECT_EQ(help.status, 0);
+    EXPECT_THAT(help.out, HasSubstr("Example:\n  gaussmith " + name));
+  }
+}
+
+TEST(FitCommand, WritesTheMixtureInTheTablesUnits) {
+  const TemporaryFolder folder;
+  const std::string table = folder.write("table.csv", "f1,f2\n101,5\n99,7\n301,15\n299,17\n");
+  const Outcome outcome =
+      run_gaussmith({"fit", table, "-k", "2", "-o", folder / "out", "--iterations", "4", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto result = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(result["iterations"], 4);
+  EXPECT_NEAR(result["log_likelihood"].get<double>(), std::log(0.5) - std::log(2 * M_PI) - 1, 1e-3);
+
+  const TensorFile file(read_file(folder / "out"), "out");
+  const Matrix means = file.matrix("means");
+  const Matrix variances = file.matrix("variances");
+  EXPECT_THAT(file.floats("weights"), testing::ElementsAre(0.5F, 0.5F));
+  EXPECT_NEAR(std::min(means(0, 0), means(1, 0)), 100, 1e-3);
+  EXPECT_THAT(variances.values(), testing::Each(testing::FloatNear(1, 1e-3F)));
+}
+
+TEST(FitCommand, NamesTheFileAndTheCause) {
+  const TemporaryFolder folder;
+  const auto refusal = [&](const std::string& text, const char* components) {
+    const Outcome outcome =
+        run_gaussmith({"fit", folder.write("t.csv", text), "-k", components, "-o", folder / "out"});
+    EXPECT_EQ(outcome.status, 1);
+    return outcome.err;
+  };
+  EXPECT_THAT(refusal("1,2\n3,4\n", "3"), HasSubstr("t.csv: cannot fit 3 components to 2 rows"));
+  EXPECT_THAT(refusal("1,2\n3,NaN\n", "1"), AllOf(HasSubstr("t.csv:2"), HasSubstr("NaN")));
+  EXPECT_FALSE(std::filesystem::exists(folder / "out"));
+}
+
+}  // namespace
+}  // namespace gaussmith::test
