@@ -200,7 +200,7 @@ TEST(KaldiExport, ReplacesOnlyTheNamesThatKaldiCannotHold) {
       kaldi.folder().write(
           "lm",
           "\\data\\\nngram 1=7\n\\1-grams:\n-9 <s>\n-1 </s>\n-1 word1\n-1 Ça\n-1 sa\n-1 s\n-1 !\n\\end\\\n"),
-      DecodingOptions().suited_to(model));
+      {.language_weight = 10});
   // Three frames leave no room for a pause.
   kaldi.folder().write(
       "three", fmt::format("u [{0}{0}{0} ]\n", fmt::format("\n{}", fmt::join(std::vector(39, 0), " "))));
