@@ -15,6 +15,6 @@ bool device_is_real();
 std::string program_for_device();
 
 /// Trains and aligns on the device and on cpu, and compares likelihoods and phones.
-void expect_sat_agrees_with_cpu(const std::string& corpus);
+void expect_sat_agrees_with_cpu(const std::string& corpus, const std::string& options = "");
 
 }  // namespace gaussmith::test

@@ -15,7 +15,7 @@ struct Trained {
   std::map<std::pair<std::string, int>, std::string> phone_by_frame;
 };
 
-Trained train_sat(const std::string& corpus, const std::string& backend) {
+Trained train_sat(const std::string& corpus, const std::string& options, const std::string& backend) {
   const TemporaryFolder folder;
   const auto run = [&](const std::string& arguments) {
     const std::string program = backend == "cuda" ? program_for_device() : gaussmith_program();
@@ -25,7 +25,8 @@ Trained train_sat(const std::string& corpus, const std::string& backend) {
     return nlohmann::json::parse(outcome.out);
   };
   const std::string model = shell_quoted(folder.path());
-  const nlohmann::json summary = run(fmt::format("train {} -o {} --recipe sat", shell_quoted(corpus), model));
+  const nlohmann::json summary =
+      run(fmt::format("train {} -o {} --recipe sat {}", shell_quoted(corpus), model, options));
   EXPECT_EQ(summary["stages"].back()["name"], "sat");
   EXPECT_EQ(summary["backend"].get<std::string>().substr(0, backend.size()), backend);
   run(fmt::format("align {0} {1} -o {0} --format ctm", model, shell_quoted(corpus)));
@@ -46,9 +47,9 @@ Trained train_sat(const std::string& corpus, const std::string& backend) {
 }  // namespace
 
 /// Frames that both take for silence are left out, which only makes agreement harder.
-void expect_sat_agrees_with_cpu(const std::string& corpus) {
-  const Trained on_gpu = train_sat(corpus, "cuda");
-  Trained on_cpu = train_sat(corpus, "cpu");
+void expect_sat_agrees_with_cpu(const std::string& corpus, const std::string& options) {
+  const Trained on_gpu = train_sat(corpus, options, "cuda");
+  Trained on_cpu = train_sat(corpus, options, "cpu");
   int alike = 0;
   for (const auto& [frame, phone] : on_gpu.phone_by_frame)
     alike += static_cast<int>(on_cpu.phone_by_frame[frame] == phone);
@@ -68,7 +69,9 @@ TEST(CudaRecipe, SatAgreesWithCpuOnRealSpeech) {
       "for list in an4_train.{{fileids,transcription}}; do head -n {2} {1}/etc/$list >etc/$list; done",
       shell_quoted(corpus.path()), shell_quoted(an4()), kUtterances));
   ASSERT_EQ(copied.status, 0) << copied.err;
-  expect_sat_agrees_with_cpu(corpus.path());
+  // A model of the usual size has so few frames a Gaussian here that even cpu and the control part ways.
+  expect_sat_agrees_with_cpu(corpus.path(),
+                             "--set={mono,triphone,lda,sat}.gaussians=130 --set lda.dimension=24");
 }
 
 }  // namespace gaussmith::test
