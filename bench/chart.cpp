@@ -38,7 +38,9 @@ class LogAxis {
   }
 
   std::vector<double> ticks() const {
-    const auto steps = most_ / least_ > 300 ? std::vector{1} : std::vector{1, 2, 5};
+    std::vector steps{1, 2, 5};
+    if (most_ / least_ > 300) steps = {1};
+    if (most_ / least_ < 10) steps = {1, 2, 3, 4, 6, 8};
     std::vector<double> values;
     for (int power = std::floor(std::log10(least_)); std::pow(10, power) < most_; ++power) {
       for (const int step : steps) {

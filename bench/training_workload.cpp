@@ -23,7 +23,7 @@ std::shared_ptr<const std::string> temporary_synthetic_corpus() {
     std::filesystem::remove_all(*made, ignored);
     delete made;
   });
-  write_synthetic_corpus(*folder, {});
+  write_synthetic_corpus(*folder, {.utterances = 20});  // A few seconds for the control.
   return folder;
 }
 
