@@ -23,6 +23,7 @@ Realignment realign(Model& model, const Frames& frames, const std::vector<Transc
                        for (Occupation& one : traversal.occupations)
                          one.label = graph.search.nodes[one.label].mixture;
                        result.occupations[utterance] = std::move(traversal.occupations);
+                       result.occupations[utterance].shrink_to_fit();
                      });
 
   for (int utterance = 0; utterance < std::ssize(transcripts); ++utterance) {

@@ -27,6 +27,8 @@ constexpr double kMostGarbageShare = 0.05;
 /// The most frames that go into LDA or MLLT, and into one speaker's fMLLR. More would change little.
 constexpr double kProjectionFrames = 400000;
 constexpr double kAdaptationFrames = 20000;
+/// Lighter occupations of Baum-Welch are many and weigh little.
+constexpr float kLeastPosterior = 0.01F;
 /// The share of the rounds by whose end the mixtures have their full size.
 constexpr double kGrowingShare = 0.7;
 
@@ -152,8 +154,9 @@ void StageTrainer::align(int round) {
     return;
   }
   // A tree needs whole phones, which only Viterbi gives. Early monophones choose pronunciations badly.
-  const SearchOptions options{round == 0 ? SearchMethod::kViterbi : stage_.method,
-                              static_cast<float>(stage_.beam)};
+  const SearchOptions options{.method = round == 0 ? SearchMethod::kViterbi : stage_.method,
+                              .beam = static_cast<float>(stage_.beam),
+                              .least_posterior = kLeastPosterior};
   const bool learns_lexicon = stage_.kind != kMono || 2 * round >= stage_.rounds;
   realignment_ = {};
   realignment_ = realign(model_, frames(), transcripts_for(round), options, learns_lexicon);
