@@ -3,7 +3,10 @@ include(CMakePackageConfigHelpers)
 
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/gaussmith)
 file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gaussmith)
-set_target_properties(gaussmith PROPERTIES INSTALL_RPATH $ORIGIN/${from_program})
+# The MPI module is beside the program in the build tree. One search path serves both places, since CMake
+# pads a path that it must rewrite with an empty entry, which means the working directory.
+set_target_properties(gaussmith PROPERTIES INSTALL_RPATH "$ORIGIN/${from_program};$ORIGIN")
+set_target_properties(gaussmith gaussmith_api PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS gaussmith)
 if(TARGET gaussmith-mpi)
   install(TARGETS gaussmith-mpi DESTINATION ${module_folder})

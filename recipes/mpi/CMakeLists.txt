@@ -9,7 +9,7 @@ if(GAUSSMITH_MPI AND MPI_FOUND)
   target_compile_definitions(gaussmith-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(gaussmith-mpi PRIVATE MPI::MPI_C)
   set_target_properties(gaussmith-mpi PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   gaussmith_warnings(gaussmith-mpi)
   add_dependencies(gaussmith_recipes gaussmith-mpi)
 endif()

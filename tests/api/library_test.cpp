@@ -140,7 +140,7 @@ TEST_F(Install, TheDebianPackageNamesItsLibrariesAndTrainsOnTwoRanks) {
   for (const char* library : {"libsndfile1", "libtbb12", "libicu", "libfst", "libopenmpi"})
     EXPECT_THAT(depends, HasSubstr(library));
   EXPECT_EQ(shell("readelf -d unpacked/usr/bin/gaussmith | grep -o 'path: .*'"),
-            "path: [$ORIGIN/../lib/gaussmith]\n");
+            "path: [$ORIGIN/../lib/gaussmith:$ORIGIN]\n");
   train_with(mpirun(2) + "unpacked/usr/bin/gaussmith");
 }
 
