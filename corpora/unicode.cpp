@@ -47,7 +47,13 @@ icu::UnicodeString icu_text(std::u32string_view text) {
 std::string normalised(const icu::UnicodeString& text, UNormalization2Mode mode = UNORM2_COMPOSE) {
   UErrorCode status = U_ZERO_ERROR;
   std::string bytes;
-  icu::Normalizer2::getInstance(nullptr, "nfc", mode, status)->normalize(text, status).toUTF8String(bytes);
+  // Ordering a run of marks takes quadratic time. No word or path is as long as one piece.
+  constexpr int32_t kPieceLength = 1024;
+  const icu::Normalizer2* normalizer = icu::Normalizer2::getInstance(nullptr, "nfc", mode, status);
+  for (int32_t start = 0, end = 0; start < text.length(); start = end) {
+    end = text.moveIndex32(start, kPieceLength);
+    normalizer->normalize(text.tempSubStringBetween(start, end), status).toUTF8String(bytes);
+  }
   return bytes;
 }
 
