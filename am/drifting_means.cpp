@@ -22,7 +22,8 @@ int counted_frames(const StateSpan& span, const FrontEnd& front_end) {
 }
 
 /// Row n holds the sum of the first n frames that count.
-DoubleMatrix running_sums(const Matrix& cepstra, int row, const Segmentation& segmentation, const FrontEnd& front_end) {
+DoubleMatrix running_sums(const Matrix& cepstra, int row, const Segmentation& segmentation,
+                          const FrontEnd& front_end) {
   DoubleMatrix sums(1, cepstra.columns());
   std::vector<double> sum(cepstra.columns());
   for (const StateSpan& span : segmentation) {
@@ -37,8 +38,8 @@ DoubleMatrix running_sums(const Matrix& cepstra, int row, const Segmentation& se
 
 /// The utterance starts at `row`.
 void remove_drift(Matrix& cepstra, int row, const Segmentation& segmentation, const FrontEnd& front_end) {
-const int reach = frames_in(kDriftReachSeconds, front_end);
-const DoubleMatrix sums = running_sums(cepstra, row, segmentation, front_end);
+  const int reach = frames_in(kDriftReachSeconds, front_end);
+  const DoubleMatrix sums = running_sums(cepstra, row, segmentation, front_end);
   const auto total = static_cast<int>(sums.rows() - 1);
   if (total <= 2 * reach) return;
   int heard = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,13 @@ struct Word {
 
   bool operator==(const Word&) const = default;
 };
+
+/// False for silences and noises.
+inline bool is_spoken(const Word& word) {
+  return std::ranges::any_of(word.pronunciations, [](const Pronunciation& pronunciation) {
+    return std::ranges::any_of(pronunciation.phones, is_speech);
+  });
+}
 
 struct Lexicon {
   std::vector<std::string> phones{"SIL", "SPN"};

@@ -128,16 +128,10 @@ LanguageModel LanguageModelBuilder::finish() && {
   return model;
 }
 
-bool has_speech(const Word& word) {
-  return std::ranges::any_of(word.pronunciations, [](const Pronunciation& pronunciation) {
-    return std::ranges::any_of(pronunciation.phones, is_speech);
-  });
-}
-
 LanguageModel word_loop(const Lexicon& lexicon) {
   std::vector<int> words{kSentenceEnd};
   for (int word = 0; word < lexicon.words.size(); ++word) {
-    if (has_speech(lexicon.words[word])) words.push_back(word);
+    if (is_spoken(lexicon.words[word])) words.push_back(word);
   }
   LanguageModelBuilder builder;
   for (const int word : words) builder.add(std::array{word}, -std::log(static_cast<float>(words.size())), 0);

@@ -70,9 +70,6 @@ class LanguageModelBuilder {
   std::unordered_map<uint64_t, int> numbers_;
 };
 
-/// Whether a word is spoken, as against standing for noise, silence or an unknown word.
-bool has_speech(const Word& word);
-
 /// Every spoken word, and the end of the sentence, is equally likely everywhere.
 LanguageModel word_loop(const Lexicon& lexicon);
 

@@ -100,7 +100,7 @@ std::vector<Transcript> recognise(const Model& model, const Speech& speech, cons
   }
 
   for (Transcript& words : transcripts) {
-    std::erase_if(words, [&](int word) { return !has_speech(model.lexicon.words[word]); });
+    std::erase_if(words, [&](int word) { return !is_spoken(model.lexicon.words[word]); });
   }
   return transcripts;
 }

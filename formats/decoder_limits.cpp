@@ -49,10 +49,4 @@ std::vector<std::string> plain_phone_names(const Lexicon& lexicon) {
   });
 }
 
-bool is_spoken(const Word& word) {
-  return std::ranges::any_of(word.pronunciations, [](const Pronunciation& pronunciation) {
-    return std::ranges::any_of(pronunciation.phones, is_speech);
-  });
-}
-
 }  // namespace gaussmith

@@ -21,9 +21,6 @@ void require_listable_triphones(const Model& model, int lines_each, std::string_
 /// The lexicon's phones as ASCII identifiers that differ in more than case.
 std::vector<std::string> plain_phone_names(const Lexicon& lexicon);
 
-/// Whether some pronunciation of the word has a phone of speech.
-bool is_spoken(const Word& word);
-
 /// Whether a dictionary without probabilities would lose something.
 inline bool has_probabilities(const Pronunciation& pronunciation) {
   return pronunciation != Pronunciation{pronunciation.phones};

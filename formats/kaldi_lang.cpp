@@ -12,7 +12,8 @@ namespace {
 
 // By WordPosition.
 constexpr std::array<std::string_view, kWordPositions> kKaldiSuffixes{"_I", "_B", "_E", "_S"};
-constexpr std::array<std::string_view, kWordPositions> kKaldiBoundaries{"internal", "begin", "end", "singleton"};
+constexpr std::array<std::string_view, kWordPositions> kKaldiBoundaries{"internal", "begin", "end",
+                                                                        "singleton"};
 
 /// Names by number, as in phones.txt and words.txt.
 using Symbols = std::vector<std::string>;
@@ -51,7 +52,8 @@ Symbols word_symbols(Export& result, const Lexicon& lexicon) {
 
 std::string symbol_table(const Symbols& symbols) {
   std::string lines;
-  for (size_t number = 0; number < symbols.size(); ++number) lines += fmt::format("{} {}\n", symbols[number], number);
+  for (size_t number = 0; number < symbols.size(); ++number)
+    lines += fmt::format("{} {}\n", symbols[number], number);
   return lines;
 }
 
@@ -188,7 +190,8 @@ void add_kaldi_lang(Export& result, const Model& model) {
   tables.file("wdisambig_phones.int") = fmt::format("{}\n", back_off.phone);
   tables.file("wdisambig_words.int") = fmt::format("{}\n", back_off.word);
   tables.add_pronunciation(0, lexicon.pause);
-  for (const KaldiPronunciation& entry : lexicon.pronunciations) tables.add_pronunciation(entry.word, entry.phones);
+  for (const KaldiPronunciation& entry : lexicon.pronunciations)
+    tables.add_pronunciation(entry.word, entry.phones);
 }
 
 }  // namespace gaussmith

@@ -17,16 +17,17 @@ struct RebindableAllocator : std::allocator<T> {
   RebindableAllocator(const RebindableAllocator<Other>& /*other*/) {}  // NOLINT(google-explicit-constructor)
 
   template <typename Other>
-  struct rebind {  // NOLINT(readability-identifier-naming)
+  struct rebind {                              // NOLINT(readability-identifier-naming)
     using other = RebindableAllocator<Other>;  // NOLINT(readability-identifier-naming)
   };
 };
-using Transducer = fst::VectorFst<fst::StdArc, fst::VectorState<fst::StdArc, RebindableAllocator<fst::StdArc>>>;
+using Transducer =
+    fst::VectorFst<fst::StdArc, fst::VectorState<fst::StdArc, RebindableAllocator<fst::StdArc>>>;
 
 /// Adds arcs for all phones but the last, and returns the last one's with the state that it must leave.
 /// The word and the cost are on the first.
-std::pair<int, fst::StdArc> add_chain(Transducer& graph, int state, const std::vector<int>& phones,
-                                      int word, float cost) {
+std::pair<int, fst::StdArc> add_chain(Transducer& graph, int state, const std::vector<int>& phones, int word,
+                                      float cost) {
   fst::StdArc arc(phones[0], word, cost, fst::kNoStateId);
   for (size_t index = 1; index < phones.size(); ++index) {
     arc.nextstate = graph.AddState();
@@ -54,7 +55,8 @@ std::string kaldi_lexicon_fst(const KaldiLexicon& lexicon) {
   };
   add_fork(start, fst::StdArc(0, 0, 0, fst::kNoStateId), lexicon.leading_pause_probability);
   for (const KaldiPronunciation& entry : lexicon.pronunciations) {
-    const auto [state, arc] = add_chain(graph, before_word, entry.phones, entry.word, -std::log(entry.probability));
+    const auto [state, arc] =
+        add_chain(graph, before_word, entry.phones, entry.word, -std::log(entry.probability));
     add_fork(state, arc, entry.pause_probability);
   }
   auto [state, arc] = add_chain(graph, before_pause, lexicon.pause, 0, 0);

@@ -260,7 +260,8 @@ class AligningLong : public Aligning {
     list({joined});
     const std::vector<double> found = boundaries_of(align_as_json()["all"]);
     double close = 0;
-    for (size_t at = 0; at < expected.size(); ++at) close += std::abs(found.at(at) - expected[at]) <= seconds ? 1 : 0;
+    for (size_t at = 0; at < expected.size(); ++at)
+      close += std::abs(found.at(at) - expected[at]) <= seconds ? 1 : 0;
     return close / static_cast<double>(expected.size());
   }
 
