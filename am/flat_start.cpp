@@ -59,7 +59,7 @@ std::vector<std::vector<Occupation>> flat_start(const Model& model, const Speech
                                                 const std::vector<Transcript>& transcripts) {
   const Timed timed("flat start");
   const FrameLayout& layout = speech.layout();
-  const int c0 = model.front_end.style == FrontEndStyle::kHtk ? model.front_end.cepstra - 1 : 0;
+  const int c0 = model.front_end.c0_column();
   const auto shortest_pause = static_cast<int>(kShortestPauseMs / model.front_end.frame_shift_ms);
 
   std::vector<std::vector<Occupation>> occupations(layout.utterances());

@@ -63,4 +63,11 @@ void write_file(const std::string& path, std::string_view bytes) {
   }
 }
 
+void refuse_to_overwrite(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, output, absent)) {
+    throw UsageError("{}: the output would overwrite the input", output);
+  }
+}
+
 }  // namespace gaussmith

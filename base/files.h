@@ -12,4 +12,7 @@ std::string read_file(const std::string& path);
 /// file is still whole. Something that is not a plain file, such as /dev/stdout, is written in place.
 void write_file(const std::string& path, std::string_view bytes);
 
+/// Throws a UsageError if `output` is the file `input`, by whatever name.
+void refuse_to_overwrite(const std::string& input, const std::string& output);
+
 }  // namespace gaussmith

@@ -30,6 +30,7 @@ struct FrontEnd {
 
   /// The smallest power of two that holds a frame.
   int fft_size() const { return static_cast<int>(std::bit_ceil(static_cast<unsigned>(frame_length()))); }
+  int c0_column() const { return style == FrontEndStyle::kHtk ? cepstra - 1 : 0; }
   double highest_hz() const { return high_hz > 0 ? high_hz : sample_rate / 2.0; }
 
   /// Seconds from the utterance's start to the boundary before `frame`: halfway between the centres

@@ -49,7 +49,10 @@ constexpr KnownActivity kKnownActivities[] = {
 KnownActivity known_activity(std::string_view name) {
   const auto* found = std::ranges::find(kKnownActivities, name, &KnownActivity::name);
   if (found != std::end(kKnownActivities)) return *found;
-  return {name, false, false, name.starts_with("read") || name.starts_with("write"), kFewerGaussians};
+  if (name.starts_with("read") || name == "checkpoint") {
+    return {name, false, false, true, "keep the inputs and the output folder on a faster disk"};
+  }
+  return {name, false, false, false, kFewerGaussians};
 }
 
 struct ProfiledRun {
@@ -172,7 +175,9 @@ Bottleneck hot_spot(const ProfileEntry& total, const ProfiledRun& run) {
     spot.remedy = "the calls are too small to fill a GPU: try `--backend cpu`";
   } else if (!on_device && busy < 0.5) {
     spot.cause = Cause::kInputOutput;
-    spot.remedy = "it waited for the disk or for other processes: raise `--memory`, or free the cores";
+    spot.remedy =
+        "it waited: free the cores if other processes share them, or raise `--memory` if the features exceed "
+        "it";
   } else if (!on_device && threads > 1 && busy < 0.6 * threads) {
     spot.cause = Cause::kSerial;
     spot.removable = share * (1 - busy / threads);

@@ -19,8 +19,7 @@ constexpr int kAnswersToBottleneck = 2;
 bool names_report(const std::string& subject) {
   static const TextPattern path(R"(\.(json|csv|log|txt|gz|ncu-rep)$|^(?!i/o\W*$)\S*/\S*$)");
   std::error_code ignored;
-  return std::filesystem::is_regular_file(subject, ignored) ||
-         std::filesystem::exists(subject + "/profile.json", ignored) || path.found_in(subject);
+  return std::filesystem::exists(subject, ignored) || path.found_in(subject);
 }
 
 std::string cited(const Sentence& sentence) {

@@ -41,10 +41,6 @@ void print_check(const CorpusCheck& check) {
 
 nlohmann::ordered_json check_json(const CorpusCheck& check) {
   const PreparedCorpus& prepared = check.prepared;
-  auto unknown = nlohmann::ordered_json::array();
-  for (const auto& [spelling, count, where] : prepared.unknown_words) {
-    unknown.push_back({{"word", spelling}, {"count", count}, {"file", where.file}, {"line", where.line}});
-  }
   auto rare = nlohmann::ordered_json::array();
   for (const RarePhone& phone : check.rare_phones)
     rare.push_back({{"phone", phone.name}, {"count", phone.count}});
@@ -54,7 +50,7 @@ nlohmann::ordered_json check_json(const CorpusCheck& check) {
           {"speakers", prepared.speakers()},
           {"words", check.words},
           {"phones", prepared.lexicon.phones.size() - kFirstSpeechPhone},
-          {"unknown_words", unknown},
+          {"unknown_words", unknown_words_json(prepared.unknown_words)},
           {"rare_phones", rare},
           {"problems", problems_json(prepared.corpus.problems)}};
 }

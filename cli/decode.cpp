@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "am/model_file.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 #include "recipes/evaluation.h"
 #include "recipes/prepared_corpus.h"
 
@@ -23,9 +22,8 @@ void print_evaluation_as_json(const Evaluation& evaluation) {
   for (const RecognisedUtterance& utterance : evaluation.utterances) {
     result["utterances"].push_back({{"id", utterance.id}, {"words", utterance.words}});
   }
-  result["problems"] = nlohmann::json::array();
-  for (const Problem& problem : evaluation.problems) result["problems"].push_back(problem.text());
-  fmt::print("{}\n", result.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+  result["problems"] = problems_json(evaluation.problems);
+  print_json(result);
 }
 
 class Decode : public Command {

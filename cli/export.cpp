@@ -1,9 +1,8 @@
-#include <nlohmann/json.hpp>
-
 #include "am/model_file.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 #include "decoder/options.h"
 #include "formats/htk_model.h"
 #include "formats/kaldi_export.h"
@@ -27,13 +26,12 @@ class ExportCommand : public Command {
   }
 
   int run(const CommonFlags& flags) override {
-    if (folder_.empty()) throw UsageError("-o needs the name of a folder");
     const Export result = export_to(target_, load_model(model_), folder_);
     write_export(result, folder_);
     if (flags.json) {
       nlohmann::ordered_json summary{{"target", target_}, {"folder", folder_}, {"command", result.command}};
       for (const auto& [name, bytes] : result.files) summary["files"].push_back(name);
-      fmt::print("{}\n", summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+      print_json(summary);
     } else {
       note("Wrote {} files to {}. To decode with them:", result.files.size(), folder_);
       fmt::print("{}{}", result.command, result.command.ends_with('\n') ? "" : "\n");

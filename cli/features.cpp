@@ -1,8 +1,8 @@
-#include <nlohmann/json.hpp>
-
+#include "base/files.h"
 #include "base/names.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 #include "recipes/feature_files.h"
 #include "recipes/prepared_corpus.h"
 #include "recipes/recipe.h"
@@ -17,7 +17,7 @@ class FeaturesCommand : public Command {
     arguments.required("-o,--output", output_.path, "The file to write; for a corpus, the folder");
     arguments.choice("--format", format_, {kFeatureFormatNames.begin(), kFeatureFormatNames.end()},
                      "Whose files to write");
-    arguments.optional("--recipe", recipe_, "Compute what train would with this recipe, by name or file");
+    arguments.optional("--recipe", recipe_, "Use the front end of this recipe, by name or file");
     arguments.repeated("--set", settings_, "Change a key of the front end, as in cepstra=20");
     arguments.flag("--normalise", normalise_,
                    "Subtract the mean of each speaker, or of what the recipe says");
@@ -27,7 +27,7 @@ class FeaturesCommand : public Command {
   }
 
   int run(const CommonFlags& flags) override {
-    if (output_.path.empty()) throw UsageError("-o needs the name of a file or folder");
+    refuse_to_overwrite(input_, output_.path);
     FrontEnd front_end = chosen_front_end();
     Corpus corpus = read_corpus(input_, {Split::kAll, flags.allow_commands, /*needs_transcripts=*/false});
     const std::vector<AudioInfo> audio = survey_audio(corpus);
@@ -35,7 +35,8 @@ class FeaturesCommand : public Command {
     front_end = fit_front_end(front_end, audio);
     const std::unique_ptr<Backend> backend = make_backend(flags.backend);
     Cluster alone;
-    const Extraction extraction = extract_speech(corpus, audio, front_end, *backend, alone);
+    const Extraction extraction =
+        extract_speech(corpus, audio, front_end, *backend, alone, DigitalSilence::kKeep);
     corpus.problems.insert(corpus.problems.end(), extraction.problems.begin(), extraction.problems.end());
     warn_of(corpus.problems);
     const auto written = std::ranges::count_if(extraction.frame_counts, [](int count) { return count > 0; });
@@ -53,9 +54,8 @@ class FeaturesCommand : public Command {
                                    {"frames", frames},
                                    {"dimension", dimension},
                                    {"sample_rate", front_end.sample_rate},
-                                   {"problems", nlohmann::json::array()}};
-    for (const Problem& problem : corpus.problems) summary["problems"].push_back(problem.text());
-    fmt::print("{}\n", summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+                                   {"problems", problems_json(corpus.problems)}};
+    print_json(summary);
     return 0;
   }
 

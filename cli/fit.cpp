@@ -1,12 +1,12 @@
 #include "am/fit.h"
 
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/tensor_file.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 #include "corpora/read_table.h"
 
 namespace gaussmith {
@@ -26,6 +26,7 @@ class FitTable : public Command {
   }
 
   int run(const CommonFlags& flags) override {
+    refuse_to_overwrite(table_, output_);
     const Fit fit = fit_table(*make_backend(flags.backend));
     TensorFile file;
     file.put("weights", fit.mixture.weights);
@@ -38,7 +39,7 @@ class FitTable : public Command {
           {"log_likelihood", fit.log_likelihood},
           {"iterations", fit.history.size()},
           {"seconds", {{"kmeans", fit.kmeans_seconds}, {"em", fit.em_seconds}}}};
-      fmt::print("{}\n", result.dump(2));
+      print_json(result);
     } else {
       fmt::print("{}: {} Gaussians after {} iterations, log-likelihood {:.4f} a row\n", output_, components_,
                  fit.history.size(), fit.log_likelihood);

@@ -1,9 +1,8 @@
-#include <nlohmann/json.hpp>
-
 #include "am/model_file.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 
 namespace gaussmith {
 namespace {
@@ -35,7 +34,7 @@ class Info : public Command {
   int run(const CommonFlags& flags) override {
     const nlohmann::ordered_json summary = model_summary(load_model(model_));
     if (flags.json) {
-      fmt::print("{}\n", summary.dump(2));
+      print_json(summary);
       return 0;
     }
     for (const auto& [key, value] : summary.items()) {

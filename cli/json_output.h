@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "recipes/prepared_corpus.h"
 
 namespace gaussmith {
 
@@ -20,6 +21,14 @@ inline nlohmann::ordered_json problems_json(const std::vector<Problem>& problems
                     {"utterance", problem.utterance},
                     {"message", problem.message},
                     {"skipped", problem.skipped}});
+  }
+  return list;
+}
+
+inline nlohmann::ordered_json unknown_words_json(const std::vector<UnknownWord>& words) {
+  auto list = nlohmann::ordered_json::array();
+  for (const auto& [spelling, count, where] : words) {
+    list.push_back({{"word", spelling}, {"count", count}, {"file", where.file}, {"line", where.line}});
   }
   return list;
 }

@@ -7,15 +7,22 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "recipes/recipe_keys.h"
 
 namespace gaussmith {
+namespace {
+
+/// An empty value is nearly always a shell variable that was not set.
+std::string refuse_empty(const std::string& value) { return value.empty() ? "must not be empty" : ""; }
+
+}  // namespace
 
 void Arguments::required(const std::string& name, std::string& value, const std::string& help) {
-  app_.add_option(name, value, help)->required();
+  app_.add_option(name, value, help)->required()->check(refuse_empty);
 }
 
 void Arguments::optional(const std::string& name, std::string& value, const std::string& help) {
-  app_.add_option(name, value, help);
+  app_.add_option(name, value, help)->check(refuse_empty);
 }
 
 void Arguments::repeated(const std::string& name, std::vector<std::string>& values, const std::string& help) {
@@ -87,6 +94,13 @@ void declare_commands(CLI::App& app, CommonFlags& flags) {
   }
 }
 
+void require_known_command(const std::string& word) {
+  std::vector<std::string> names;
+  for (const CommandEntry& entry : commands()) names.push_back(entry.name);
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  throw UsageError("there is no command '{}' (see --help){}", word, suggestion(word, names));
+}
+
 int run_command_line(int count, char** words) {
   CLI::App app("Trains GMM-HMM acoustic models, aligns speech with text, and recognises it.", "gaussmith");
   app.set_version_flag("--version", "gaussmith " GAUSSMITH_VERSION);
@@ -95,6 +109,7 @@ int run_command_line(int count, char** words) {
   app.require_subcommand(0, 1);
   CommonFlags flags;
   declare_commands(app, flags);
+  if (count > 1) require_known_command(words[1]);
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {

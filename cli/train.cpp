@@ -1,8 +1,7 @@
-#include <nlohmann/json.hpp>
-
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/json_output.h"
 #include "recipes/training_run.h"
 
 namespace gaussmith {
@@ -28,14 +27,11 @@ void print_run_as_json(const RunResult& result) {
                               {"states", model.mixtures.size()},
                               {"gaussians", model.mixtures.components()},
                               {"log_likelihood", result.state.stages.back().iterations.back().log_likelihood},
-                              {"unknown_words", nlohmann::json::array()},
-                              {"problems", nlohmann::json::array()}};
-  for (const UnknownWord& word : result.prepared.unknown_words)
-    json["unknown_words"].push_back(word.spelling);
-  for (const Problem& problem : result.prepared.corpus.problems) json["problems"].push_back(problem.text());
+                              {"unknown_words", unknown_words_json(result.prepared.unknown_words)},
+                              {"problems", problems_json(result.prepared.corpus.problems)}};
   for (const StageRecord& stage : result.state.stages) json["stages"].push_back(stage_as_json(stage));
   if (result.test && result.test->errors) json["wer"] = result.test->errors->percent();
-  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+  print_json(json);
 }
 
 void print_run(const RunResult& result) {
@@ -60,8 +56,9 @@ class Train : public Command {
     arguments.optional("--language", training.language, "A tag such as fr, for letter case and numbers");
     arguments.optional("--test", request_.test_corpus, "A corpus to measure the model's WER on");
     arguments.optional("--lm", request_.language_model, "An ARPA language model for --test");
-    arguments.byte_size("--memory", request_.memory,
-                        "Features to hold in memory, such as 4G (default: half of it)");
+    arguments.byte_size(
+        "--memory", request_.memory,
+        "Bytes of features to hold, such as 1500M or 4G (default: half of the machine's memory)");
     arguments.takes_backend();
     arguments.reads_corpora();
   }

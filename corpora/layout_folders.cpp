@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 
 #include "corpora/layouts.h"
@@ -52,6 +53,10 @@ bool is_called(const TextGrid::Tier& tier, std::initializer_list<std::string_vie
   return std::ranges::count(names, dash == name.npos ? name : name.substr(dash + 3)) > 0;
 }
 
+bool is_named_transcript(const TextGrid::Tier& tier) {
+  return is_called(tier, {"transcript", "transcription", "orthography", "ort"});
+}
+
 /// Leaves the tiers that hold transcripts. A tier of single words does so only if no other does.
 void keep_transcript_tiers(std::vector<TextGrid::Tier>& tiers) {
   for (TextGrid::Tier& tier : tiers) {
@@ -59,9 +64,15 @@ void keep_transcript_tiers(std::vector<TextGrid::Tier>& tiers) {
   }
   std::erase_if(tiers, [](const TextGrid::Tier& tier) {
     return tier.has_points || tier.intervals.empty() ||
-           is_called(tier, {"phones", "phone", "phonemes", "syllables", "notes", "comments", "translation"});
+           is_called(tier, {"phones", "phone", "phonemes", "syllables", "notes", "comments", "translation",
+                            "gloss", "glosses"});
   });
+  // Beside a tier that says it is the transcript, others are annotations and not speakers.
+  if (std::ranges::any_of(tiers, is_named_transcript)) std::erase_if(tiers, std::not_fn(is_named_transcript));
   const auto has_words = [](const TextGrid::Tier& tier) { return is_called(tier, {"words", "word"}); };
+  if (std::ranges::any_of(tiers, has_words)) {
+    std::erase_if(tiers, [](const TextGrid::Tier& tier) { return is_called(tier, {"segments", "segment"}); });
+  }
   if (!std::ranges::all_of(tiers, has_words)) std::erase_if(tiers, has_words);
 }
 
@@ -89,8 +100,8 @@ void add_textgrid(Utterance whole, Corpus& corpus) {
   for (TextGrid::Tier& tier : grid.tiers) {
     if (is_called(tier, {"words", "word"})) join_touching(tier.intervals);
     const bool nameless =
-        is_called(tier, {"", "words", "word", "text", "transcript", "transcription", "utterance",
-                         "utterances", "sentence", "sentences", "phrase", "phrases"});
+        is_named_transcript(tier) || is_called(tier, {"", "words", "word", "text", "utterance", "utterances",
+                                                      "sentence", "sentences", "phrase", "phrases"});
     const size_t dash = tier.name.rfind(" - ");
     for (TextGrid::Interval& interval : tier.intervals) {
       Utterance& utterance = corpus.utterances.emplace_back(whole);

@@ -12,9 +12,9 @@ namespace {
 
 std::optional<Corpus> read_manifest(const Path& path) {
   const std::string text = read_text(path);
-  const bool json = trimmed(text).starts_with('{') ||
-                    ascii_lower(path.filename().native()).find(".json") != std::string::npos;
-  if (!json) return read_csv_manifest(path, text);
+  const bool is_json = trimmed(text).starts_with('{') ||
+                       ascii_lower(path.filename().native()).find(".json") != std::string::npos;
+  if (!is_json) return read_csv_manifest(path, text);
   std::optional<Corpus> corpus = read_lhotse(path, text);
   return corpus ? corpus : read_json_manifest(path, text);
 }

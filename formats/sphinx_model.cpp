@@ -252,9 +252,9 @@ Export export_sphinx(const Model& model, const std::string& folder) {
   add_name_map(result, "phone_map.txt", model.lexicon.phones, phones);
   result.command = fmt::format(
       "# IDS lists the 16-bit mono WAV files of {} Hz in the folder AUDIO, without their extension.\n"
-      "# LM is an ARPA language model.\n"
+      "# LM is an ARPA language model. The pipe keeps a redirected file from being emptied.\n"
       "pocketsphinx_batch -hmm {} -dict {} -lm \"$LM\" \\\n"
-      "  -adcin yes -adchdr 44 -cepdir \"$AUDIO\" -cepext .wav -ctl \"$IDS\" -hyp /dev/stdout\n",
+      "  -adcin yes -adchdr 44 -cepdir \"$AUDIO\" -cepext .wav -ctl \"$IDS\" -hyp /dev/stdout | cat\n",
       model.front_end.sample_rate, shell_word(folder), shell_word(folder + "/dictionary.dict"));
   return result;
 }

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "frontend/batches.h"
 #include "frontend/cepstra.h"
+#include "frontend/digital_silence.h"
 #include "frontend/shards.h"
 #include "frontend/spectral_plan.h"
 
@@ -16,10 +17,11 @@ namespace gaussmith {
 namespace {
 
 /// The sums of the cepstra that count toward the mean, and after them the number of such frames.
-void sum_for_mean(const Matrix& cepstra, FrontEndStyle style, std::span<double> sums) {
+void sum_for_mean(const Matrix& cepstra, FrontEndStyle style, const std::vector<bool>& filled,
+                  std::span<double> sums) {
   for (int64_t frame = 0; frame < cepstra.rows(); ++frame) {
     const std::span<const float> row = cepstra.row(frame);
-    if (style == FrontEndStyle::kSphinx && row[0] < 0) continue;
+    if (filled[frame] || (style == FrontEndStyle::kSphinx && row[0] < 0)) continue;
     for (size_t order = 0; order < row.size(); ++order) sums[order] += row[order];
     ++sums.back();
   }
@@ -108,12 +110,14 @@ std::vector<Problem> list_problems(const Corpus& corpus, const std::vector<Audio
 /// Computes one rank's shards, and keeps what is needed of them afterwards.
 class Extractor {
  public:
-  Extractor(std::span<const Utterance> utterances, const FrontEnd& front_end, const Backend& backend)
+  Extractor(std::span<const Utterance> utterances, const FrontEnd& front_end, const Backend& backend,
+            DigitalSilence silence)
       : sums(std::ssize(utterances), front_end.cepstra + 1),
         utterances_(utterances),
         front_end_(front_end),
         plan_(spectral_plan(front_end)),
         backend_(backend),
+        silence_(silence),
         progress_("features", std::ssize(utterances)) {}
 
   Shard next_shard(std::span<const AudioInfo> audio) {
@@ -122,8 +126,13 @@ class Extractor {
     std::vector<Matrix> parts(count);
     const auto compute = [&](int index, Recording& recording) {
       progress_.advance();
-      parts[index] = cepstra_of(utterances_[first + index], recording);
-      sum_for_mean(parts[index], front_end_.style, sums.row(first + index));
+      const Utterance& utterance = utterances_[first + index];
+      Matrix cepstra = cepstra_of(utterance, recording);
+      const auto filled = silence_ == DigitalSilence::kFill ? fill_digital_silence(cepstra, front_end_)
+                                                            : std::vector<bool>(cepstra.rows());
+      if (!filled) throw Error("{}: the audio is only digital silence", utterance.audio);
+      sum_for_mean(cepstra, front_end_.style, *filled, sums.row(first + index));
+      parts[index] = std::move(cepstra);
     };
     for (const std::string& failure : with_recordings(utterances_.subspan(first, count), audio, compute)) {
       if (!failure.empty())
@@ -152,17 +161,19 @@ class Extractor {
   FrontEnd front_end_;
   SpectralPlan plan_;
   const Backend& backend_;
+  DigitalSilence silence_;
   Progress progress_;
 };
 
 }  // namespace
 
 Extraction extract_speech(const Corpus& corpus, const std::vector<AudioInfo>& audio,
-                          const FrontEnd& front_end, Backend& backend, Cluster& cluster) {
+                          const FrontEnd& front_end, Backend& backend, Cluster& cluster,
+                          DigitalSilence silence) {
   const Timed timed("features");
   const std::vector<int> starts = shard_starts(audio, front_end, cluster.rank(), cluster.size());
   Extractor extractor(std::span(corpus.utterances).subspan(starts.front(), starts.back() - starts.front()),
-                      front_end, backend);
+                      front_end, backend, silence);
   Speech speech{.backend = backend, .cluster = cluster, .first_utterance = starts.front()};
   speech.cepstra = backend.store(front_end.cepstra, static_cast<int>(starts.size()) - 1, [&](int shard) {
     return extractor.next_shard(std::span(audio).subspan(starts[shard], starts[shard + 1] - starts[shard]));

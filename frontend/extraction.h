@@ -27,9 +27,13 @@ struct Extraction {
   std::vector<Problem> problems;  ///< Of the whole corpus, in its order.
 };
 
+/// Models need it filled (frontend/digital_silence.h); other tools' front ends keep it.
+enum class DigitalSilence { kFill, kKeep };
+
 /// Cuts the corpus into shards, deals each rank a run of them, and computes their cepstra and means.
 /// Shards depend on the corpus alone, and results on neither threads nor ranks.
 Extraction extract_speech(const Corpus& corpus, const std::vector<AudioInfo>& audio,
-                          const FrontEnd& front_end, Backend& backend, Cluster& cluster);
+                          const FrontEnd& front_end, Backend& backend, Cluster& cluster,
+                          DigitalSilence silence = DigitalSilence::kFill);
 
 }  // namespace gaussmith

@@ -94,6 +94,9 @@ CorpusCheck check_corpus(const std::string& path, const CheckOptions& options) {
   CorpusCheck check{prepare_corpus(std::move(corpus), std::move(lexicon))};
   std::vector<Problem>& problems = check.prepared.corpus.problems;
   if (check.prepared.corpus.utterances.empty()) problems.push_back({Location{path}, "no usable utterances"});
+  if (!check.prepared.corpus.utterances.empty() && check.prepared.known_share() == 0) {
+    problems.push_back({Location{path}, "no word of the transcripts is in the lexicon"});
+  }
   std::ranges::stable_sort(problems, {},
                            [](const Problem& entry) { return std::tie(entry.where.file, entry.where.line); });
   for (const Transcript& transcript : check.prepared.transcripts) check.words += std::ssize(transcript);

@@ -64,6 +64,16 @@ int PreparedCorpus::speakers() const {
   return count;
 }
 
+double PreparedCorpus::known_share() const {
+  int64_t words = 0;
+  int64_t unknown = 0;
+  for (const Transcript& transcript : transcripts) {
+    words += std::ssize(transcript);
+    unknown += std::ranges::count(transcript, kUnknownWord);
+  }
+  return words > 0 ? static_cast<double>(words - unknown) / static_cast<double>(words) : 0;
+}
+
 Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std::string& language) {
   const Timed timed("read lexicon");
   if (!path.empty()) return read_lexicon(path, language);

@@ -26,6 +26,8 @@ struct PreparedCorpus {
 
   double seconds() const;
   int speakers() const;
+  /// The share of the transcripts' words that the lexicon has.
+  double known_share() const;
 };
 
 /// The lexicon at `path`; without one, that of the corpus's layout; failing that, graphemes.

@@ -49,12 +49,21 @@ PreparedCorpus read_training_corpus(const TrainingRequest& request, const Recipe
   warn_of(prepared.corpus.problems);
   warn_of(prepared.unknown_words);
   require_utterances(prepared.corpus);
-  if (recipe.has_phones() && std::ranges::all_of(prepared.transcripts, [](const Transcript& words) {
-        return std::ranges::count(words, kUnknownWord) == std::ssize(words);
-      })) {
+  if (recipe.has_phones() && prepared.known_share() == 0) {
     throw Error("{}: no word of the transcripts is in the lexicon", request.corpus);
   }
   return prepared;
+}
+
+void warn_of_lost_band(const PreparedCorpus& prepared, int sample_rate) {
+  constexpr int kWideBand = 16000;
+  const auto wider = std::ranges::count_if(
+      prepared.audio, [](const AudioInfo& info) { return info.sample_rate >= kWideBand; });
+  if (sample_rate >= kWideBand || wider == 0) return;
+  warn(
+      "some audio is at {0} Hz, so {1} utterances of higher rates are brought down to it; to keep their "
+      "band, use --set front_end.sample_rate={2}",
+      sample_rate, wider, kWideBand);
 }
 
 void add_problems(Corpus& corpus, const std::vector<Problem>& problems) {
@@ -137,11 +146,13 @@ Training train(const TrainingRequest& request, Backend& backend, Cluster& cluste
   const Timed timed("other");
   Recipe recipe = requested_recipe(request);
   PreparedCorpus prepared = read_training_corpus(request, recipe);
-  if (request.recipe.empty()) recipe = suitable_recipe(request, prepared.seconds());
+  if (request.recipe.empty()) recipe = suitable_recipe(request, prepared.seconds() * prepared.known_share());
   const FrontEnd front_end = fit_front_end(recipe.front_end, prepared.audio);
   note("Training '{}' on {} utterances, {:.1f} minutes, {} speakers, at {} Hz, with {} ({}).", recipe.name,
        prepared.audio.size(), prepared.seconds() / 60, prepared.speakers(), front_end.sample_rate,
        backend.name(), backend.hardware());
+
+  if (recipe.front_end.sample_rate == 0) warn_of_lost_band(prepared, front_end.sample_rate);
 
   Extraction extraction = extract_speech(prepared.corpus, prepared.audio, front_end, backend, cluster);
   add_problems(prepared.corpus, extraction.problems);

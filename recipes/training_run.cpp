@@ -1,5 +1,6 @@
 #include "recipes/training_run.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <numeric>
 
@@ -20,6 +21,23 @@ void require_inputs(const RunRequest& request) {
   for (const std::string& path : {request.training.corpus, request.test_corpus, request.language_model}) {
     if (!path.empty() && !std::filesystem::exists(path)) throw Error("{}: no such file or folder", path);
   }
+}
+
+/// `auto` may choose differently on each machine, and ranks after the first cannot say so.
+void require_one_backend(const Backend& backend, Cluster& cluster) {
+  const std::vector<std::string> names = cluster.gather(backend.name());
+  for (size_t rank = 1; rank < names.size(); ++rank) {
+    if (names[rank] == names[0]) continue;
+    throw Error("rank 0 has the {} backend but rank {} has {}; choose one with --backend", names[0], rank,
+                names[rank]);
+  }
+}
+
+/// A run that found every stage done must not replace the profile of the run that did them.
+void write_profile(const std::string& path, const RunFacts& facts) {
+  const std::vector<ProfileEntry> entries = profile_entries();
+  const bool trained = std::ranges::count(entries, facts.stages.back().name, &ProfileEntry::stage) > 0;
+  if (trained || !std::filesystem::exists(path)) write_file(path, profile_text(facts, entries));
 }
 
 RunFacts facts_of(const Training& training, const BackendOptions& options) {
@@ -48,6 +66,7 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
       request.memory > 0 ? request.memory : default_memory_budget() / cluster.local_size(),
       writes ? request.folder : "", cluster.local_rank()};
   const std::unique_ptr<Backend> backend = profiled(make_backend(request.backend, options));
+  require_one_backend(*backend, cluster);
   std::optional<FolderLock> lock;
   if (writes) lock.emplace(request.folder);
 
@@ -57,7 +76,7 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
   RunResult result{backend->name(), folder / kModelFileName};
   if (writes) {
     write_file(result.model_path, serialise_model(training.state.model));
-    write_file(folder / "profile.json", profile_text(facts_of(training, options), profile_entries()));
+    write_profile(folder / "profile.json", facts_of(training, options));
   }
   Report report = report_of(training);
   if (writes) write_file(folder / "report.html", report_html(report));

@@ -62,7 +62,7 @@ TEST_F(TrainCommand, ListsBadUtterancesAndUnknownWordsAndTrainsOnTheRest) {
                     HasSubstr("zebra"), testing::Not(HasSubstr("Training"))));
   const auto result = nlohmann::json::parse(outcome.out);
   EXPECT_EQ(result["problems"].size(), 3);
-  EXPECT_EQ(result["unknown_words"][0], "zebra");
+  EXPECT_EQ(result["unknown_words"][0]["word"], "zebra");
   EXPECT_EQ(nlohmann::json::parse(run_gaussmith({"info", folder_ / "model", "--json"}).out)["states"],
             result["states"]);
 }
@@ -70,8 +70,10 @@ TEST_F(TrainCommand, ListsBadUtterancesAndUnknownWordsAndTrainsOnTheRest) {
 TEST_F(TrainCommand, AFailedRunKeepsTheLastModelAndAFinishedOneCanBeRepeated) {
   ASSERT_EQ(train_with().status, 0);
   const std::string model = read_file(folder_ / "model/model.safetensors");
+  const std::string profile = read_file(folder_ / "model/profile.json");
   const Outcome again = train_with({"--test", folder_ / "corpus"});
   EXPECT_THAT(again.err, HasSubstr("Resuming"));
+  EXPECT_EQ(read_file(folder_ / "model/profile.json"), profile);
   EXPECT_THAT(again.out, HasSubstr("WER "));
 
   ASSERT_EQ(run_shell("rm " + shell_quoted(folder_ / "corpus") + "/*.wav").status, 0);
@@ -86,12 +88,46 @@ TEST_F(TrainCommand, AFailedRunKeepsTheLastModelAndAFinishedOneCanBeRepeated) {
   EXPECT_THAT(cut.err, HasSubstr("cut.safetensors: the file is cut off"));
 }
 
+TEST_F(TrainCommand, DigitalSilenceAroundSpeechChangesNoWord) {
+  NEEDS_PROGRAM("sox");
+  write_synthetic_corpus(folder_ / "corpus", {.speakers = 2, .utterances = 40});
+  ASSERT_EQ(train_with({"--recipe", "mono"}).status, 0);
+  const std::vector<std::string> decode{"decode", folder_ / "model", folder_ / "corpus"};
+  const Outcome clean = run_gaussmith(decode);
+  ASSERT_THAT(clean.err, HasSubstr("WER 0.0%"));
+
+  ASSERT_EQ(run_shell("cd " + shell_quoted(folder_ / "corpus") +
+                      " && for f in *.wav; do sox -D $f -t wav x pad 1 2 && mv x $f; done && "
+                      "sox -D s000-00000.wav blank.wav vol 0 && echo 'blank blank.wav' >>wav.scp && "
+                      "echo 'blank s000' >>utt2spk")
+                .status,
+            0);
+  const Outcome padded = run_gaussmith(decode);
+  EXPECT_EQ(padded.out, clean.out);
+  EXPECT_THAT(padded.err, HasSubstr("blank.wav: the audio is only digital silence"));
+}
+
+TEST_F(TrainCommand, CheckRefusesALexiconThatTrainWould) {
+  const std::string lexicon = folder_.write("corpus/lexicon.txt", "zebra z e\n");
+  EXPECT_THAT(train_with().err, HasSubstr("no word of the transcripts"));
+  EXPECT_EQ(run_gaussmith({"check", folder_ / "corpus", "--lexicon", lexicon}).status, 1);
+}
+
+TEST_F(TrainCommand, NoCommandOverwritesItsInput) {
+  const std::string audio = folder_ / "corpus/s000-00000.wav";
+  const std::string table = folder_.write("table.csv", "1\n2\n");
+  EXPECT_EQ(run_gaussmith({"features", audio, "-o", audio}).status, 2);
+  EXPECT_EQ(run_gaussmith({"fit", table, "-k", "1", "-o", folder_ / "./table.csv"}).status, 2);
+  EXPECT_EQ(read_file(table), "1\n2\n");
+}
+
 TEST_F(TrainCommand, WrongUsageExitsWithTwo) {
   EXPECT_EQ(train_with({"--set", "gausians=3"}).status, 2);
   EXPECT_EQ(train_with({"--threads", "0"}).status, 2);
   EXPECT_EQ(train_with({"--backend", "tpu"}).status, 2);
   EXPECT_EQ(run_gaussmith({}).status, 2);
-  EXPECT_EQ(run_gaussmith({"trian"}).status, 2);
+  EXPECT_EQ(train_with({"--test", ""}).status, 2);
+  EXPECT_THAT(run_gaussmith({"trian"}).err, HasSubstr("did you mean 'train'?"));
 }
 
 TEST(Help, ShowsAnExampleOfEachCommand) {

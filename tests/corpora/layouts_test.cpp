@@ -254,6 +254,17 @@ TEST_F(Layouts, AnEarlierAlignmentGivesItsWordsAndNotItsPhones) {
   EXPECT_THAT(read(), ElementsAre("a anna anna/a.wav 1-3: good day"));
 }
 
+TEST_F(Layouts, AnnotationsBesideATranscriptAreNotSpeakers) {
+  touch({"anna/a.wav"});
+  for (const char* names : {R"("ORT" 0 3 1  1 2 "hola"  "IntervalTier" "English")",
+                            R"("words" 0 3 1  1 2 "hola"  "IntervalTier" "segments")"}) {
+    folder.write(
+        "anna/a.TextGrid",
+        fmt::format(R"("ooTextFile" "TextGrid" 0 3 <exists> 2 "IntervalTier" {} 0 3 1  1 2 "other")", names));
+    EXPECT_THAT(read(), ElementsAre("a anna anna/a.wav 1-2: hola"));
+  }
+}
+
 TEST_F(Layouts, DamagedTextGridsNameTheLine) {
   const auto error = [&](std::string_view text) {
     return relative(error_from([&] { read_textgrid(folder.write("a.TextGrid", text)); }));

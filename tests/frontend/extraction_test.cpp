@@ -167,7 +167,7 @@ class Extracting : public testing::Test {
   }
   Extraction extract(const FrontEnd& front_end) {
     const std::vector<AudioInfo> audio = survey_audio(corpus);
-    return extract_speech(corpus, audio, front_end, *backend, cluster);
+    return extract_speech(corpus, audio, front_end, *backend, cluster, DigitalSilence::kKeep);
   }
   /// Of c0, over the frames of the utterances where it is at least `least`.
   double mean_energy(const Speech& speech, const std::vector<int>& utterances, float least = -1000) {
