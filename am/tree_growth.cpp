@@ -1,6 +1,7 @@
 #include "am/tree_growth.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -67,10 +68,27 @@ class ByAnswer {
   std::vector<Moments> moments_;
 };
 
+/// Whether enough of the leaf is words of one phone. If enough is not, parting them comes first.
+bool claim_lone_phones(Leaf& leaf, int phones, double least_frames) {
+  static const Candidate is_lone{Subject::kPosition, {static_cast<int>(WordPosition::kSingle)}};
+  const ByAnswer positions(leaf, Subject::kPosition, phones);
+  const double lone = positions.count_of(is_lone.members);
+  if (lone < least_frames) return false;
+  if (positions.total().count() - lone >= least_frames) {
+    leaf.gain = std::numeric_limits<double>::infinity();
+    leaf.question = &is_lone;
+  }
+  return true;
+}
+
 void find_best_question(Leaf& leaf, const std::vector<Candidate>& questions, int phones,
-                        double least_frames) {
+                        const TreeOptions& options) {
   if (leaf.contexts.size() < 2) return;
+  const double least_frames = options.least_frames;
+  const bool lone = options.word_positions && options.lone_phones_ignore_right &&
+                    claim_lone_phones(leaf, phones, least_frames);
   for (const Subject subject : {Subject::kLeft, Subject::kRight, Subject::kPosition}) {
+    if (lone && subject == Subject::kRight) continue;
     const ByAnswer answers(leaf, subject, phones);
     const Moments all = answers.total();
     if (all.count() < 2 * least_frames) return;
@@ -167,7 +185,7 @@ ContextTree grow_tree(const std::vector<SeenContext>& contexts, int phones, int 
   std::vector<Leaf> splittable;
   while (!fresh.empty()) {
     parallel_for(std::ssize(fresh),
-                 [&](int64_t at) { find_best_question(fresh[at], questions, phones, options.least_frames); });
+                 [&](int64_t at) { find_best_question(fresh[at], questions, phones, options); });
     for (Leaf& leaf : std::exchange(fresh, {})) {
       if (leaf.question != nullptr) splittable.push_back(std::move(leaf));
     }

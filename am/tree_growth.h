@@ -8,6 +8,9 @@ struct TreeOptions {
   int leaves = 0;  ///< At most; but every root is kept.
   double least_frames = 50;
   bool word_positions = true;
+  /// PocketSphinx scores a word of one phone as if silence followed. If this is set, such words get
+  /// leaves of their own that do not depend on what follows. It needs `word_positions`.
+  bool lone_phones_ignore_right = false;
 };
 
 /// Splits leaves by the questions that raise the likelihood most (Young, Odell and Woodland, 1994).

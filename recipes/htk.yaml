@@ -8,4 +8,7 @@ mono:
   scale: 0.3
 triphone:
   rounds: 6
+  method: baum-welch
+  smoothing: 100
+  scale: 0.5
   word_positions: false

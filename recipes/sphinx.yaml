@@ -13,5 +13,5 @@ mono:
 triphone:
   rounds: 6
   method: baum-welch
-  smoothing: 60
-  scale: 0.7
+  smoothing: 100
+  scale: 0.5

@@ -189,7 +189,9 @@ void StageTrainer::tie_states() {
       seen_contexts(frames(), realignment_.segmentations, states_per_phone);
   const int leaves = tree_size(stage_, hours_, phones * states_per_phone, variety(contexts));
   model_.tree = grow_tree(contexts, phones, states_per_phone,
-                          {.leaves = leaves, .word_positions = stage_.word_positions});
+                          {.leaves = leaves,
+                           .word_positions = stage_.word_positions,
+                           .lone_phones_ignore_right = model_.front_end.style == FrontEndStyle::kSphinx});
 }
 
 void StageTrainer::seed(const OccupationSource& occupations, const Alignment& alignment, int round) {

@@ -1,0 +1,112 @@
+// Debian's PocketSphinx decodes with the export, by the command that `export` prints.
+
+#include <gmock/gmock.h>
+
+#include <iterator>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "am/model_file.h"
+#include "base/files.h"
+#include "corpora/read_corpus.h"
+#include "decoder/word_errors.h"
+#include "frontend/audio.h"
+#include "recipes/synthetic_speech.h"
+#include "tests/frontend/signals.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith::test {
+namespace {
+
+std::vector<std::string> blank_separated(const std::string& text) {
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
+}
+
+WordErrors pocketsphinx_errors(const std::string& model, const std::string& corpus_path, int rate,
+                               const std::string& language_model) {
+  const TemporaryFolder folder;
+  const Outcome exported = run_gaussmith({"export", model, "--to", "sphinx", "-o", folder / "the model"});
+  EXPECT_EQ(exported.status, 0) << exported.err;
+
+  std::string ids;
+  std::map<std::string, std::vector<std::string>> transcripts;
+  for (const Utterance& utterance : read_corpus(corpus_path, {Split::kTest}).utterances) {
+    write_sound(folder / (utterance.id + ".wav"), read_audio(utterance, rate), rate);
+    ids += utterance.id + '\n';
+    transcripts[utterance.id] = blank_separated(*utterance.transcript);
+  }
+  const Outcome decoded = run_shell(fmt::format(
+      "AUDIO={} IDS={} LM={} bash -e {}", shell_quoted(folder.path()), shell_quoted(folder.write("ids", ids)),
+      shell_quoted(language_model), shell_quoted(folder.write("decode.sh", exported.out))));
+  EXPECT_EQ(decoded.status, 0) << decoded.err;
+
+  // Each line is "WORD WORD (id score)".
+  WordErrors errors;
+  std::istringstream lines(decoded.out);
+  for (std::string line; std::getline(lines, line);) {
+    const size_t bracket = line.rfind('(');
+    errors.add_utterance(transcripts.at(blank_separated(line.substr(bracket + 1)).at(0)),
+                         blank_separated(line.substr(0, bracket)));
+  }
+  EXPECT_EQ(errors.utterances, transcripts.size());
+  return errors;
+}
+
+TEST(PocketSphinx, RecognisesAn4) {
+  NEEDS_AN4();
+  NEEDS_PROGRAM("pocketsphinx_batch");
+  const WordErrors errors = pocketsphinx_errors(an4_model("sphinx"), an4(), 16000, an4() + "/etc/an4.lm");
+  EXPECT_EQ(errors.words, 773);
+  EXPECT_LE(errors.percent(), 13) << errors.text();
+}
+
+TEST(PocketSphinx, WordsOfOnePhoneAreTrainedAsItScoresThem) {
+  NEEDS_AN4();
+  const Model model = load_model(an4_model("sphinx"));
+  const std::vector<std::string>& phones = model.lexicon.phones;
+  const int letter_e = static_cast<int>(std::ranges::find(phones, "IY") - phones.begin());
+  const auto last_states = [&](WordPosition position) {
+    std::set<int> mixtures;
+    for (int right = 0; right < std::ssize(phones); ++right) {
+      mixtures.insert(model.tree.mixture({kSilencePhone, letter_e, right, position}, 2));
+    }
+    return mixtures.size();
+  };
+  EXPECT_EQ(last_states(WordPosition::kSingle), 1);
+  EXPECT_GT(last_states(WordPosition::kEnd), 1);
+}
+
+TEST(PocketSphinx, RecognisesEightKilohertzWithMappedPhones) {
+  NEEDS_PROGRAM("pocketsphinx_batch");
+  const TemporaryFolder folder;
+  write_synthetic_corpus(folder / "train", {.sample_rate = 8000});
+  write_synthetic_corpus(folder / "test", {.speakers = 2, .utterances = 10, .sample_rate = 8000, .seed = 1});
+
+  std::string lexicon;
+  std::string unigrams = "-99 <s> 0\n-1 </s> 0\n";
+  int count = 2;
+  std::istringstream lines(read_file(folder / "train/lexicon.txt"));
+  for (std::string line; std::getline(lines, line); ++count) {
+    const std::vector<std::string> fields = blank_separated(line);
+    lexicon += fields[0];
+    for (const std::string& phone : std::span(fields).subspan(1)) lexicon += " ʔ" + phone;
+    lexicon += '\n';
+    unigrams += "-1 " + fields[0] + " 0\n";
+  }
+  const std::string arpa =
+      fmt::format("\\data\\\nngram 1={}\nngram 2=1\n\n\\1-grams:\n{}\n\\2-grams:\n-1 <s> </s>\n\n\\end\\\n",
+                  count, unigrams);
+  // Pure tones would make Gaussians so sharp that PocketSphinx's default beams lose the path.
+  const Outcome trained =
+      run_gaussmith({"train", folder / "train", "-o", folder / "model", "--recipe", "sphinx", "--set",
+                     "variance_floor=0.5", "--lexicon", folder.write("ipa.txt", lexicon)});
+  ASSERT_EQ(trained.status, 0) << trained.err;
+  const WordErrors errors =
+      pocketsphinx_errors(folder / "model", folder / "test", 8000, folder.write("loop.arpa", arpa));
+  EXPECT_LE(errors.percent(), 5) << errors.text();
+}
+
+}  // namespace
+}  // namespace gaussmith::test
