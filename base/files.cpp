@@ -40,7 +40,7 @@ std::string read_file(const std::string& path) {
   return bytes;
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
+void write_file(const std::string& path, std::string_view bytes, bool durable) {
   namespace fs = std::filesystem;
   std::error_code error;
   if (fs::is_other(fs::status(path, error))) {
@@ -55,7 +55,7 @@ void write_file(const std::string& path, std::string_view bytes) {
 
   const std::string partial = folder / fmt::format(".partial-{}", gettid());
   const File file(std::fopen(partial.c_str(), "wbe"));
-  if (!write_all(file, bytes) || fsync(fileno(file.get())) != 0 ||
+  if (!write_all(file, bytes) || (durable && fsync(fileno(file.get())) != 0) ||
       std::rename(partial.c_str(), path.c_str()) != 0) {
     const std::string cause = last_error();
     fs::remove(partial, error);

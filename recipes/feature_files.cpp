@@ -66,7 +66,8 @@ void write_separately(const Corpus& corpus, Backend& backend, const Features& fe
       const std::string& id = corpus.utterances[features.layout().first_utterance(shard) + index].id;
       write_file(
           output.single_file ? output.path : output.path + '/' + feature_file_name(id, output.format),
-          output.format == FeatureFormat::kHtk ? htk_features(frames, front_end) : numpy_features(frames));
+          output.format == FeatureFormat::kHtk ? htk_features(frames, front_end) : numpy_features(frames),
+          /*durable=*/false);
     });
   }
 }
