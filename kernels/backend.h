@@ -74,7 +74,8 @@ struct BackendOptions {
   /// Bytes of features to keep in the host's memory; 0 for no limit. The rest goes to `spill_folder`.
   int64_t memory = 0;
   std::string spill_folder;
-  int device = 0;  ///< Which GPU, modulo their number.
+  int device = 0;       ///< Which GPU, modulo their number.
+  int local_ranks = 1;  ///< On this machine. They take its GPUs in turn, and those on one share its memory.
 };
 
 /// `name` is "auto", "control", "cpu" or "cuda". Throws an Error with the cause if cuda cannot be used.

@@ -64,7 +64,7 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
   require_inputs(request);
   const BackendOptions options{
       request.memory > 0 ? request.memory : default_memory_budget() / cluster.local_size(),
-      writes ? request.folder : "", cluster.local_rank()};
+      writes ? request.folder : "", cluster.local_rank(), cluster.local_size()};
   const std::unique_ptr<Backend> backend = profiled(make_backend(request.backend, options));
   require_one_backend(*backend, cluster);
   std::optional<FolderLock> lock;

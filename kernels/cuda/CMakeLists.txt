@@ -5,14 +5,17 @@ if(GAUSSMITH_CUDA AND NOT CMAKE_CUDA_COMPILER)
   if(DEFINED ENV{CUDACXX})
     set(GAUSSMITH_NVCC $ENV{CUDACXX})
   endif()
-  # Debian's nvcc may be installed and yet refuse the system's compiler.
+  # Debian's nvcc may be installed and yet refuse the system's compiler, and a partial toolkit may lack
+  # the headers that the host code needs.
   if(GAUSSMITH_NVCC)
     execute_process(
-      COMMAND ${GAUSSMITH_NVCC} -std=c++17 -arch=sm_90 -I${PROJECT_SOURCE_DIR} -c
+      COMMAND ${GAUSSMITH_NVCC} -std=c++17 -arch=sm_90 -I${PROJECT_SOURCE_DIR}
+        --pre-include cublas_v2.h --pre-include nvtx3/nvToolsExt.h -c
         ${CMAKE_CURRENT_SOURCE_DIR}/device/peak.cu -o ${CMAKE_CURRENT_BINARY_DIR}/probe.o
       RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE cause)
     if(failed)
-      message(WARNING "Building without CUDA, as ${GAUSSMITH_NVCC} does not work (11.8 or later is needed):\n${cause}")
+      message(WARNING "Building without CUDA, as ${GAUSSMITH_NVCC} does not work. A CUDA Toolkit of 11.8 or "
+        "later is needed, with the headers of cuBLAS and NVTX:\n${cause}")
     else()
       set(CMAKE_CUDA_COMPILER ${GAUSSMITH_NVCC} CACHE FILEPATH "CUDA compiler")
     endif()

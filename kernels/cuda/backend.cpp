@@ -19,7 +19,7 @@ double least_seconds(const Gpu& gpu, const std::function<void()>& work) {
 class CudaBackend : public DeviceBackend {
  public:
   CudaBackend(const BackendOptions& options, const Variants& variants, int64_t memory_limit)
-      : context_(options.device, memory_limit, variants), host_memory_(options) {
+      : context_(options, memory_limit, variants), host_memory_(options) {
     const Dispatcher& dispatcher = context_.dispatcher;
     if (dispatcher.forces(Ladder::kScoring, Variant::kCublas) ||
         dispatcher.forces(Ladder::kKmeans, Variant::kCublas)) {

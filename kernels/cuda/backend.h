@@ -24,7 +24,6 @@ struct Variants {
 struct Transfers {
   int64_t bytes_up = 0;
   int64_t bytes_down = 0;
-  double seconds = 0;  ///< That the host spent staging copies and waiting for them, not for kernels.
 };
 
 struct Peaks {

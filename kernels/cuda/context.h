@@ -7,8 +7,8 @@ namespace gaussmith::cuda {
 
 /// What the passes of one backend share.
 struct Context {
-  Context(int device, int64_t memory_limit, const Variants& variants)
-      : gpu(device, memory_limit), products(gpu), dispatcher(gpu, variants) {}
+  Context(const BackendOptions& options, int64_t memory_limit, const Variants& variants)
+      : gpu(options, memory_limit), products(gpu), dispatcher(gpu, variants) {}
 
   Gpu gpu;
   Products products;

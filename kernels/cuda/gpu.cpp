@@ -1,8 +1,8 @@
 #include "kernels/cuda/gpu.h"
 
 #include <array>
-#include <chrono>
 #include <cstring>
+#include <map>
 
 #include "base/error.h"
 
@@ -11,19 +11,25 @@ namespace {
 
 constexpr int64_t kMebibyte = 1 << 20;
 
-using Clock = std::chrono::steady_clock;
+/// It keeps freed memory, so that an iteration's buffers cost no call to the driver. Backends on one device
+/// share it, and its memory goes back with the last of them.
+std::shared_ptr<CUmemPoolHandle_st> memory_pool_of(int device) {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<CUmemPoolHandle_st>> pools;
+  const std::scoped_lock lock(mutex);
+  if (auto pool = pools[device].lock()) return pool;
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-/// Freed memory then stays with the process, so that an iteration's buffers cost no call to the driver.
-void keep_freed_memory(int device) {
-  cudaMemPool_t pool = nullptr;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  cudaMemPool_t handle = nullptr;
+  check(cudaMemPoolCreate(&handle, &properties), "making a memory pool");
+  std::shared_ptr<CUmemPoolHandle_st> pool(handle, cudaMemPoolDestroy);
   uint64_t threshold = UINT64_MAX;
-  check(cudaDeviceGetDefaultMemPool(&pool, device), "finding its memory pool");
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
-        "setting up its memory pool");
+  check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &threshold), "making a memory pool");
+  pools[device] = pool;
+  return pool;
 }
 
 cudaStream_t new_stream() {
@@ -52,17 +58,16 @@ void Event::record(cudaStream_t stream) const {
 
 void Event::wait() const { check(cudaEventSynchronize(handle()), "running kernels and copies"); }
 
-Gpu::Gpu(int index, int64_t memory_limit) {
+Gpu::Gpu(const BackendOptions& options, int64_t memory_limit) {
   int devices = 0;
   check(cudaGetDeviceCount(&devices), "starting");
   if (devices == 0) check(cudaErrorNoDevice, "starting");
-  index_ = index % devices;
+  index_ = options.device % devices;
 
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index_), "reading its properties");
   name_ = properties.name;
   multiprocessors_ = properties.multiProcessorCount;
-  pooled_ = properties.memoryPoolsSupported != 0;
   if (properties.major * 10 + properties.minor < 75) {
     throw Error("the {} is too old: it has compute capability {}.{}, and 7.5 (Turing) or later is needed",
                 name_, properties.major, properties.minor);
@@ -72,9 +77,10 @@ Gpu::Gpu(int index, int64_t memory_limit) {
   size_t free_bytes = 0;
   size_t all_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &all_bytes), "starting");
-  memory_ = static_cast<int64_t>(free_bytes);
+  const int ranks_on_device = std::max(1, tiles_for(options.local_ranks - index_, devices));
+  memory_ = static_cast<int64_t>(free_bytes) / ranks_on_device;
   if (memory_limit > 0) memory_ = std::min(memory_, memory_limit);
-  if (pooled_) keep_freed_memory(index_);
+  if (properties.memoryPoolsSupported != 0) pool_ = memory_pool_of(index_);
 
   kernels_.reset(new_stream());
   uploads_.reset(new_stream());
@@ -108,12 +114,13 @@ std::shared_ptr<void> Gpu::reserve(int64_t bytes) {
 std::shared_ptr<void> Gpu::allocate_bytes(int64_t bytes, cudaStream_t stream) {
   if (bytes == 0) return nullptr;
   void* memory = nullptr;
-  const cudaError_t status = pooled_ ? cudaMallocAsync(&memory, bytes, stream) : cudaMalloc(&memory, bytes);
+  const cudaError_t status =
+      pool_ ? cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream) : cudaMalloc(&memory, bytes);
   if (status != cudaSuccess)
     check(status, fmt::format("{} MiB more were needed", tiles_for(bytes, kMebibyte)).c_str());
   return {memory, [this](void* unused) {
             cudaSetDevice(index_);
-            if (pooled_) {
+            if (pool_) {
               cudaFreeAsync(unused, kernels_.get());
             } else {
               cudaStreamSynchronize(kernels_.get());
@@ -130,7 +137,6 @@ std::shared_ptr<void> Gpu::upload_bytes(std::span<const std::byte> bytes) {
   if (bytes.empty()) return nullptr;
   const TraceRange range("upload");
   const std::scoped_lock lock(staging_mutex_);
-  const auto start = Clock::now();
   std::shared_ptr<void> memory = allocate_bytes(std::ssize(bytes), uploads_.get());
   for (size_t first = 0; first < bytes.size(); first += stage_bytes_) {
     const size_t count = std::min(stage_bytes_, bytes.size() - first);
@@ -145,7 +151,6 @@ std::shared_ptr<void> Gpu::upload_bytes(std::span<const std::byte> bytes) {
       check(cudaStreamWaitEvent(kernels_.get(), stage.copied.handle(), 0), "uploading");
   }
   transfers_.bytes_up += std::ssize(bytes);
-  transfers_.seconds += seconds_since(start);
   return memory;
 }
 
@@ -154,7 +159,6 @@ void Gpu::download_bytes(const void* source, std::span<std::byte> bytes) {
   finish();
   const TraceRange range("download");
   const std::scoped_lock lock(staging_mutex_);
-  const auto start = Clock::now();
   const size_t parts = tiles_for(bytes.size(), static_cast<int64_t>(stage_bytes_));
   const auto part_of = [&](size_t part) {
     return bytes.subspan(part * stage_bytes_, std::min(stage_bytes_, bytes.size() - part * stage_bytes_));
@@ -174,7 +178,6 @@ void Gpu::download_bytes(const void* source, std::span<std::byte> bytes) {
     stage.copied.record(kernels_.get());
   }
   transfers_.bytes_down += std::ssize(bytes);
-  transfers_.seconds += seconds_since(start);
 }
 
 void Gpu::for_each_batch(int batches, const std::function<void(int batch)>& body) const {

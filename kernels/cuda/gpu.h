@@ -36,8 +36,8 @@ class Event {
 /// before it, and those launched after it wait for it. Any thread may use it, after select().
 class Gpu {
  public:
-  /// `index` counts modulo the number of devices. A `memory_limit` of 0 is all that is free.
-  Gpu(int index, int64_t memory_limit);
+  /// A `memory_limit` of 0 is this rank's share of all that is free.
+  Gpu(const BackendOptions& options, int64_t memory_limit);
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
@@ -118,7 +118,7 @@ class Gpu {
   int index_ = 0;
   std::string name_;
   int multiprocessors_ = 0;
-  bool pooled_ = false;
+  std::shared_ptr<CUmemPoolHandle_st> pool_;  ///< Null on a device that has no pools.
   int64_t memory_ = 0;
   std::atomic<int64_t> reserved_ = 0;
   Stream kernels_{nullptr, cudaStreamDestroy};

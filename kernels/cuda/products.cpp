@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/progress.h"
 
 namespace gaussmith::cuda {
 namespace {
@@ -37,19 +38,24 @@ Products::~Products() {
 
 const std::string& Products::cublas_problem() {
   std::call_once(loaded_, [this] {
+    const TraceRange range("load cuBLAS");
+    void* library = open_cublas();
+    if (library == nullptr) {
+      // It is optional, so its absence is worth no warning.
+      problem_ = fmt::format("cuBLAS cannot be loaded: {}", dlerror());
+      return;
+    }
     try {
-      load_cublas();
+      start_cublas(library);
     } catch (const Error& error) {
       problem_ = error.what();
+      warn("not using cuBLAS: {}", problem_);
     }
   });
   return problem_;
 }
 
-void Products::load_cublas() {
-  const TraceRange range("load cuBLAS");
-  void* library = open_cublas();
-  if (library == nullptr) throw Error("cuBLAS cannot be loaded: {}", dlerror());
+void Products::start_cublas(void* library) {
   destroy_ = function_in<decltype(destroy_)>(library, "cublasDestroy_v2");
   multiply_ = function_in<decltype(multiply_)>(library, "cublasSgemmStridedBatched");
   const auto create = function_in<decltype(&cublasCreate_v2)>(library, "cublasCreate_v2");

@@ -20,7 +20,7 @@ class Products {
   void multiply(const Product& product);
 
  private:
-  void load_cublas();
+  void start_cublas(void* library);
   void check_products();
   void multiply_with_cublas(const Product& product) const;
 

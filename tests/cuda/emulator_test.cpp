@@ -20,7 +20,7 @@ using testing::HasSubstr;
 std::string fault_of(void (*kernel)(Span<int>), dim3 grid = 1, int threads = 64) {
   emulation::reset();
   std::string message = error_from([&] {
-    cuda::Gpu gpu(0, 0);
+    cuda::Gpu gpu({}, 0);
     const cuda::Buffer<int> values = gpu.zeros<int>(64);
     cuda::launch(gpu.queue(), "probe", kernel, grid, threads, values);
     gpu.finish();
@@ -53,7 +53,7 @@ TEST(Emulator, RefusesWhatDevicesDo) {
 
 /// The array claims to be longer than its allocation, which only the sanitizer can know.
 void gather_past_the_end() {
-  cuda::Gpu gpu(0, 0);
+  cuda::Gpu gpu({}, 0);
   cuda::launch_gather(gpu.queue(), gpu.zeros<float>(8).part(0, 16), 8, gpu.upload(std::vector{1}),
                       gpu.zeros<float>(8));
   gpu.finish();
@@ -62,14 +62,14 @@ void gather_past_the_end() {
 TEST(EmulatorDeathTest, TheSanitizerGuardsAllocationsAndTheHostCannotTouchThem) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_DEATH(gather_past_the_end(), "heap-buffer-overflow");
-  EXPECT_DEATH(std::exit(cuda::Gpu(0, 0).allocate<int>(1)[0]), "SEGV|runtime error");
+  EXPECT_DEATH(std::exit(cuda::Gpu({}, 0).allocate<int>(1)[0]), "SEGV|runtime error");
 }
 
 /// The array claims to start 2^26 rows before its allocation, so only the right offset finds the row.
 TEST(CudaOffsets, ReachPastFourBillionValues) {
   constexpr int kRow = 1 << 26;
   constexpr int kDimension = 100;
-  cuda::Gpu gpu(0, 0);
+  cuda::Gpu gpu({}, 0);
   const std::vector<float> row(kDimension, 7);
   const cuda::Buffer<float> gathered = gpu.allocate<float>(kDimension);
   cuda::launch_gather(gpu.queue(), gpu.upload(row).from(-int64_t{kRow} * kDimension), kDimension,

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/files.h"
+#include "kernels/cuda/gpu.h"
 #include "tests/cuda/any_device/jobs.h"
 #include "tests/cuda/emulation/emulator.h"
 #include "tests/kernels/cases/checks.h"
@@ -43,6 +44,9 @@ TEST_F(CudaHost, EachReasonNotToStartIsSaidPlainly) {
       {{.skipped_kernel = "add statistics"}, "failed its self-check: its statistics differ"},
       {{.skipped_kernel = "assign and update"}, "failed its self-check: its k-means sums differ"},
       {{.skipped_kernel = "search graphs"}, "failed its self-check: its alignments differ"},
+      {{.skipped_kernel = "add label totals"}, "failed its self-check: its LDA sums differ"},
+      {{.skipped_kernel = "write scatter factors"}, "failed its self-check: its LDA products differ"},
+      {{.skipped_kernel = "write adaptation factors"}, "failed its self-check: its linear fMLLR sums differ"},
   };
   for (const auto& [device, cause] : devices) {
     emulation::reset(device);
@@ -59,6 +63,55 @@ TEST_F(CudaHost, EachReasonNotToStartIsSaidPlainly) {
   }
   emulation::reset();
   EXPECT_EQ(make_backend("auto")->name(), "cuda");
+}
+
+TEST_F(CudaHost, TheSelfCheckGivesTheFirstWrongValue) {
+  emulation::reset({.skipped_kernel = "add statistics"});
+  EXPECT_THAT(error_from([] { make_backend("cuda"); }),
+              testing::ContainsRegex("at index 0: expected [0-9.]+, got 0$"));
+}
+
+TEST_F(CudaHost, TheSelfCheckRunsBothSearchesAndBothTiles) {
+  emulation::reset();
+  make_backend("cuda");
+  EXPECT_EQ(launches_of("search graphs"), 2);
+  EXPECT_EQ(launches_of("assign and update"), 2);
+  EXPECT_EQ(launches_of("score shared"), 1);
+  EXPECT_EQ(launches_of("score tiled"), 1);
+}
+
+TEST_F(CudaHost, ACublasThatFailsIsWarnedOfOnce) {
+  for (const bool starts : {true, false}) {
+    testing::internal::CaptureStderr();
+    started_on({.cublas_starts = starts});
+    EXPECT_EQ(testing::internal::GetCapturedStderr(),
+              starts ? "" : "warning: not using cuBLAS: cuBLAS failed with status 1 while starting\n");
+  }
+}
+
+TEST_F(CudaHost, RanksOnOneDeviceShareItsMemory) {
+  constexpr int64_t kMemory = 18 << 20;
+  emulation::reset({.devices = 2, .memory = kMemory});
+  const std::array<int, 3> cases[] = {{0, 1, 1}, {1, 1, 1}, {1, 2, 1}, {0, 3, 2},
+                                      {1, 3, 1}, {4, 5, 3}, {3, 5, 2}};
+  for (const auto& [rank, ranks, sharing] : cases) {
+    SCOPED_TRACE(fmt::format("rank {} of {}", rank, ranks));
+    cuda::Gpu gpu({.device = rank, .local_ranks = ranks}, 0);
+    const auto claim = gpu.reserve(kMemory / sharing * 2 / 3);
+    EXPECT_NE(claim, nullptr);
+    EXPECT_EQ(gpu.reserve(1), nullptr);
+  }
+}
+
+TEST_F(CudaHost, TheMemoryPoolGoesWithTheLastBackend) {
+  emulation::reset();
+  auto first = make_backend("cuda");
+  auto second = make_backend("cuda");
+  EXPECT_EQ(emulation::record().pools_made, 1);
+  first.reset();
+  EXPECT_EQ(emulation::record().pools_destroyed, 0);
+  second.reset();
+  EXPECT_EQ(emulation::record().pools_destroyed, 1);
 }
 
 TEST_F(CudaHost, RunningOutOfMemoryIsAnErrorAndLeavesTheBackendUsable) {

@@ -51,6 +51,8 @@ struct Record {
   int64_t bytes_down = 0;
   int64_t bytes_up_beside_kernels = 0;  ///< Copied while earlier kernels had still to run.
   int64_t most_memory = 0;
+  int pools_made = 0;
+  int pools_destroyed = 0;
   std::map<std::string, int> launches;  ///< By kernel; "cuBLAS" too.
   std::map<std::string, Traffic> traffic;
   std::set<std::string> barriers;  ///< "file:line" of each that was reached.

@@ -3,6 +3,10 @@
 
 #include "tests/cuda/emulation/machine.h"
 
+struct CUmemPoolHandle_st {
+  int device;
+};
+
 namespace emulation {
 namespace {
 
@@ -71,9 +75,22 @@ cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* all_bytes) {
   return emulation::status();
 }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int /*device*/) {
-  *pool = nullptr;
-  return emulation::settings().memory_pools ? cudaSuccess : emulation::fail("the device has no memory pools");
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  const auto lock = emulation::lock_device();
+  if (!emulation::settings().memory_pools) return emulation::fail("the device has no memory pools");
+  if (properties->allocType != cudaMemAllocationTypePinned ||
+      properties->location.type != cudaMemLocationTypeDevice)
+    return cudaErrorInvalidValue;
+  *pool = new CUmemPoolHandle_st{properties->location.id};
+  ++emulation::record().pools_made;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  const auto lock = emulation::lock_device();
+  delete pool;
+  ++emulation::record().pools_destroyed;
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
@@ -88,9 +105,9 @@ cudaError_t cudaMalloc(void** memory, size_t bytes) {
 }
 
 /// The NaNs arrive in the stream's order, and so spoil what another stream wrote without waiting.
-cudaError_t cudaMallocAsync(void** memory, size_t bytes, cudaStream_t stream) {
+cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
   const auto lock = emulation::lock_device();
-  if (!emulation::settings().memory_pools) return emulation::fail("the device has no memory pools");
+  if (pool->device != emulation::current_device()) return emulation::fail("the pool is another device's");
   if (emulation::status() != cudaSuccess) return emulation::status();
   if (const cudaError_t status = emulation::take_memory(memory, bytes); status != cudaSuccess) return status;
   return emulation::enqueue(stream, emulation::Task::kOther,
