@@ -35,25 +35,17 @@ void cut_pieces(const LabelIndex& index, const float* scored, const float* summe
 void share_out(std::span<const Piece> pieces, const std::vector<int>& starts, const PieceJob& job) {
   constexpr int kFetchCost = 8;  // Of a frame, in components.
   constexpr int kJobsForThread = 16;
-  constexpr int kPiecesForJob = 8;
   const auto cost = [&](const Piece& piece) {
     return int64_t{piece.end - piece.begin} * (starts[piece.label + 1] - starts[piece.label] + kFetchCost);
   };
   int64_t total = 0;
-  int64_t largest = 0;
-  for (const Piece& piece : pieces) {
-    total += cost(piece);
-    largest = std::max(largest, cost(piece));
-  }
-  // A job sets up and adds up each of its mixtures, which for a large one takes several pieces to repay.
-  const int64_t fair = total / thread_count();
-  const int64_t share =
-      thread_count() == 1 ? total : std::max(fair / kJobsForThread, std::min(fair, kPiecesForJob * largest));
+  for (const Piece& piece : pieces) total += cost(piece);
+  const int64_t share = thread_count() == 1 ? total : total / kJobsForThread / thread_count();
 
   std::vector<std::span<const Piece>> runs;
   while (!pieces.empty()) {
     size_t count = 0;
-    for (int64_t work = 0; count < pieces.size() && work < share; ++count) work += cost(pieces[count]);
+    for (int64_t work = 0; count < pieces.size() && work <= share; ++count) work += cost(pieces[count]);
     runs.push_back(pieces.first(count));
     pieces = pieces.subspan(count);
   }
