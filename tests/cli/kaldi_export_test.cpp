@@ -162,7 +162,7 @@ TEST_P(KaldiOnAn4, ScoresAndDecodesAsWeDo) {
     differences.add_utterance(ours.utterances[index].words, blank_separated(line));
   }
   EXPECT_NEAR(errors.percent(), ours.errors.value().percent(), 1);
-  EXPECT_LT(errors.percent(), 25);  // Two useless results would agree too.
+  EXPECT_LT(errors.percent(), 15);  // Two useless results would agree too.
   // Kaldi finds transforms of its own; without them, only pruning tells the two searches apart.
   EXPECT_LT(differences.percent(), model.unadapted ? 4 : 1.5);
 }
