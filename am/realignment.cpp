@@ -13,26 +13,21 @@ Realignment realign(Model& model, const Frames& frames, const std::vector<Transc
   Realignment result;
   viterbi ? result.segmentations.resize(transcripts.size()) : result.occupations.resize(transcripts.size());
   Usage usage(model);
-  search_transcripts(model, model.mixtures, frames.backend, frames.features, transcripts, options,
-                     [&](int utterance, const TrainingGraph& graph, Traversal traversal) {
-                       usage.add(transcripts[utterance], graph, traversal);
-                       if (viterbi) {
-                         result.segmentations[utterance] = segmentation_of(graph, traversal.occupations);
-                         return;
-                       }
-                       for (Occupation& one : traversal.occupations)
-                         one.label = graph.search.nodes[one.label].mixture;
-                       result.occupations[utterance] = std::move(traversal.occupations);
-                       result.occupations[utterance].shrink_to_fit();
-                     });
+  result.failed =
+      search_transcripts(model, model.mixtures, frames.backend, frames.features, transcripts, options,
+                         [&](int utterance, const TrainingGraph& graph, Traversal traversal) {
+                           usage.add(transcripts[utterance], graph, traversal);
+                           if (viterbi) {
+                             result.segmentations[utterance] = segmentation_of(graph, traversal.occupations);
+                             return;
+                           }
+                           for (Occupation& one : traversal.occupations)
+                             one.label = graph.search.nodes[one.label].mixture;
+                           result.occupations[utterance] = std::move(traversal.occupations);
+                           result.occupations[utterance].shrink_to_fit();
+                         });
 
-  for (int utterance = 0; utterance < std::ssize(transcripts); ++utterance) {
-    const bool tried = !transcripts[utterance].empty() && frames.features.layout().frames_of(utterance) > 0;
-    if (tried &&
-        (viterbi ? result.segmentations[utterance].empty() : result.occupations[utterance].empty())) {
-      result.failed.push_back(frames.first_utterance + utterance);
-    }
-  }
+  for (int& utterance : result.failed) utterance += frames.first_utterance;
   result.failed = frames.cluster.join(std::move(result.failed));
   usage.sum_over(frames.cluster);
   usage.update_transitions(model);

@@ -4,9 +4,9 @@
 
 namespace gaussmith {
 
-void search_transcripts(const Model& model, const Mixtures& mixtures, Backend& backend,
-                        const Features& features, const std::vector<Transcript>& transcripts,
-                        SearchOptions options, const TranscriptSink& sink) {
+std::vector<int> search_transcripts(const Model& model, const Mixtures& mixtures, Backend& backend,
+                                    const Features& features, const std::vector<Transcript>& transcripts,
+                                    SearchOptions options, const TranscriptSink& sink) {
   constexpr std::array<float, 4> kWidenings{1, 3, 10, 1000};
 
   std::vector<int> pending;
@@ -34,6 +34,7 @@ void search_transcripts(const Model& model, const Mixtures& mixtures, Backend& b
     backend.search(mixtures, features, pending, options, build, deliver);
     std::erase_if(pending, [&](int utterance) { return finished[utterance] != 0; });
   }
+  return pending;
 }
 
 Segmentation segmentation_of(const TrainingGraph& graph, const std::vector<Occupation>& path) {

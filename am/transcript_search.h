@@ -11,9 +11,10 @@ using TranscriptSink = std::function<void(int utterance, const TrainingGraph& gr
 
 /// Searches the graph of each utterance that has frames and words, and gives `sink`, on any thread,
 /// those that reach their end. Where the beam loses every path, it tries wider ones.
-void search_transcripts(const Model& model, const Mixtures& mixtures, Backend& backend,
-                        const Features& features, const std::vector<Transcript>& transcripts,
-                        SearchOptions options, const TranscriptSink& sink);
+/// Returns those that no beam found a path for.
+std::vector<int> search_transcripts(const Model& model, const Mixtures& mixtures, Backend& backend,
+                                    const Features& features, const std::vector<Transcript>& transcripts,
+                                    SearchOptions options, const TranscriptSink& sink);
 
 /// `path` is a Viterbi path through the graph.
 Segmentation segmentation_of(const TrainingGraph& graph, const std::vector<Occupation>& path);

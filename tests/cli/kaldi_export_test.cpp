@@ -12,6 +12,7 @@
 #include "frontend/extraction.h"
 #include "recipes/evaluation.h"
 #include "tests/support/environment.h"
+#include "tests/support/fields.h"
 
 namespace gaussmith {
 namespace {
@@ -85,11 +86,6 @@ class KaldiFolder {
  private:
   test::TemporaryFolder folder_;
 };
-
-std::vector<std::string> blank_separated(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
 
 /// Checks the numbers of a text archive with one matrix.
 void expect_archive_near(const std::string& archive, const Matrix& expected, double absolute,

@@ -15,14 +15,10 @@
 #include "recipes/synthetic_speech.h"
 #include "tests/frontend/signals.h"
 #include "tests/support/environment.h"
+#include "tests/support/fields.h"
 
 namespace gaussmith::test {
 namespace {
-
-std::vector<std::string> blank_separated(const std::string& text) {
-  std::istringstream words(text);
-  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
-}
 
 WordErrors pocketsphinx_errors(const std::string& model, const std::string& corpus_path, int rate,
                                const std::string& language_model) {
