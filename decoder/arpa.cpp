@@ -15,13 +15,13 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <memory>
 #include <numbers>
 #include <system_error>
+#include <utility>
 
 namespace gaussmith {
 namespace {
@@ -58,9 +58,9 @@ class FieldReader {
  private:
   bool read_line() {
     line_.clear();
-    std::array<char, 4096> piece;
-    while (stops_short() && gzgets(file_.get(), piece.data(), piece.size()) != nullptr) {
-      line_ += piece.data();
+    for (int letter = 0; stops_short() && (letter = gzgetc(file_.get())) >= 0;) {
+      const bool completes_crlf = std::exchange(follows_return_, letter == '\r') && letter == '\n';
+      if (!completes_crlf) line_ += follows_return_ ? '\n' : static_cast<char>(letter);
       if (line_.size() > kLongestLine) {
         throw Error("{}:{}: the line is too long for an ARPA language model", where_.file, where_.line + 1);
       }
@@ -88,7 +88,8 @@ class FieldReader {
 
   Location where_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
-  std::string line_;
+  std::string line_;  ///< Its end, of whatever kind, is "\n".
+  bool follows_return_ = false;
   std::vector<std::string_view> fields_;
 };
 
@@ -138,6 +139,7 @@ class ArpaReader {
         throw Error("{}: n-grams may have at most {} words", reader_.where().text(), kMostOrders);
       }
     }
+    if (reader_.where().line == 0) throw Error("{}: the file is empty", reader_.where().file);
     if (counts.empty()) {
       throw Error(
           "{}: not an ARPA language model in UTF-8: it has no line \\data\\ before a line ngram 1=COUNT",

@@ -104,10 +104,11 @@ TEST_F(Arpa, ReadsOneModelHoweverItWasSaved) {
       "Formats:\n\\data\\\nngram 1=nr  # how many\n\n\\1-grams:\np_1 wd_1 bo_wt_1\n\\end\\\n\n";
   for (const std::string& text :
        {plain, gzipped(plain), prose + plain, "\xEF\xBB\xBF" + plain, replaced(plain, "\n", "\r\n"),
-        replaced(plain, " ", "\t"), replaced(plain, "\n", " \n\n  "), replaced(plain, "\n\n", "\n"),
-        replaced(plain, "=", " =   "), replaced(plain, "one", "ONE"), replaced(plain, "-99", "-inf"),
-        replaced(replaced(plain, "<unk>", "<UNK>"), "s>", "S>"), replaced(plain, "-0.7", "-7e-1"),
-        plain.substr(0, plain.size() - 1), plain + "notes\n", replaced(plain, "3=2\n", "3=2\nngram 4=0\n")}) {
+        replaced(plain, "\n", "\r"), replaced(plain, " ", "\t"), replaced(plain, "\n", " \n\n  "),
+        replaced(plain, "\n\n", "\n"), replaced(plain, "=", " =   "), replaced(plain, "one", "ONE"),
+        replaced(plain, "-99", "-inf"), replaced(replaced(plain, "<unk>", "<UNK>"), "s>", "S>"),
+        replaced(plain, "-0.7", "-7e-1"), plain.substr(0, plain.size() - 1), plain + "notes\n",
+        replaced(plain, "3=2\n", "3=2\nngram 4=0\n")}) {
     SCOPED_TRACE(text);
     const ArpaFile file = read(text);
     expect_trigram(file.model);
@@ -157,6 +158,11 @@ TEST_F(Arpa, NamesTheLineAndTheCause) {
               HasSubstr("words.arpa:17: expected a log-prob"));
   EXPECT_THAT(error_in(replaced(kTrigram, "\\2-grams:", "\\3-grams:")),
               HasSubstr(":14: expected \\2-grams:"));
+  for (const char* line_end : {"\r", "\r\n"}) {
+    EXPECT_THAT(error_in(replaced(replaced(kTrigram, "-0.8", "x"), "\n", line_end)),
+                HasSubstr("words.arpa:11: "));
+  }
+  EXPECT_THAT(error_in(""), HasSubstr("words.arpa: the file is empty"));
   EXPECT_THAT(error_in("one two\n"), HasSubstr("words.arpa: not an ARPA language model"));
   EXPECT_THAT(error_in(std::string(1 << 21, 'x')), HasSubstr("words.arpa:1: the line is too long"));
   EXPECT_THAT(error_in("\\data\\\nngram 1=1\n\\1-grams:\n-1 uno\n\\end\\\n"), HasSubstr("none of its words"));
