@@ -19,15 +19,25 @@ struct Excerpt {
   int64_t count;
 };
 
+bool runs_to_end(const SoundFile& file, const Utterance& utterance) {
+  return !utterance.end || *utterance.end > static_cast<double>(file.frames()) / file.sample_rate();
+}
+
 Excerpt excerpt_of(const SoundFile& file, const Utterance& utterance) {
   // Segment lists are often rounded up; Kaldi allows them as much.
   constexpr double kOvershootSeconds = 0.5;
   const double rate = file.sample_rate();
   const double length = static_cast<double>(file.frames()) / rate;
   const double end = utterance.end.value_or(length);
-  if (file.cut_off() && (!utterance.end || end > length)) {
-    throw Error("{}: the file is shorter than its header says: it is cut off after {:.2f} s", file.name(),
-                length);
+  if (runs_to_end(file, utterance)) {
+    if (file.ending() == Ending::kShortOfHeader) {
+      throw Error("{}: the file is shorter than its header says: it is cut off after {:.2f} s", file.name(),
+                  length);
+    }
+    if (file.ending() == Ending::kBrokenOff) {
+      throw Error("{}: the file ends in the middle of its stream: it is cut off after {:.2f} s", file.name(),
+                  length);
+    }
   }
   if (file.frames() == 0) throw Error("{}: the audio has no samples", file.name());
   if (utterance.channel && (*utterance.channel < 0 || *utterance.channel >= file.channels())) {
@@ -71,6 +81,26 @@ bool all_in_range(std::span<const float> samples) {
   size_t in_range = 0;
   for (const float sample : samples) in_range += std::abs(sample) <= kLargest ? 1 : 0;
   return in_range == samples.size();
+}
+
+/// Hands over one channel at the file's own rate, a block at a time, while `wants_more` returns true.
+void read_blocks(SoundFile& file, const Utterance& utterance,
+                 const std::function<bool(std::span<const float>)>& wants_more) {
+  const auto [first, count] = excerpt_of(file, utterance);
+  const int channels = file.channels();
+  const int64_t block_frames = kBlockSamples / channels;
+  std::vector<float> buffer(kBlockSamples);
+  file.seek(first);
+  for (int64_t done = 0; done < count; done += block_frames) {
+    const auto block = std::span(buffer).first(std::min(block_frames, count - done) * channels);
+    file.read(block);
+    const std::span<const float> mono = mix_down(block, channels, utterance.channel);
+    if (!all_in_range(mono)) {
+      throw Error("{}: a sample near {:.1f} s is NaN, infinite or far beyond full scale", file.name(),
+                  static_cast<double>(first + done) / file.sample_rate());
+    }
+    if (!wants_more(mono)) return;
+  }
 }
 
 /// Passes samples on at another rate, without delay.
@@ -132,27 +162,32 @@ AudioInfo Recording::probe(const Utterance& utterance) {
           static_cast<double>(file_->frames()) / rate};
 }
 
-void Recording::read(const Utterance& utterance, int sample_rate, const SampleSink& sink) {
-  const auto [first, count] = excerpt_of(*file_, utterance);
-  const int channels = file_->channels();
-  const int64_t block_frames = kBlockSamples / channels;
-  std::vector<float> buffer(kBlockSamples);
-  Resampler resampler(file_->sample_rate(), sample_rate, sink);
-  file_->seek(first);
-  for (int64_t done = 0; done < count; done += block_frames) {
-    const auto block = std::span(buffer).first(std::min(block_frames, count - done) * channels);
-    file_->read(block);
-    const std::span<const float> mono = mix_down(block, channels, utterance.channel);
-    if (!all_in_range(mono)) {
-      throw Error("{}: a sample near {:.1f} s is NaN, infinite or far beyond full scale", file_->name(),
-                  static_cast<double>(first + done) / file_->sample_rate());
-    }
-    resampler.push(mono);
-  }
-  resampler.finish();
+bool Recording::may_be_cut_off(const Utterance& utterance) const {
+  return file_->ending() == Ending::kUnmarked && runs_to_end(*file_, utterance);
 }
 
-AudioInfo probe_audio(const Utterance& utterance) { return Recording(utterance).probe(utterance); }
+bool Recording::is_digital_silence(const Utterance& utterance) {
+  // A-law has no zero, and lossy codecs only come near it.
+  constexpr float kSoftestChange = 0.005F;
+  std::optional<float> level;
+  bool silent = true;
+  read_blocks(*file_, utterance, [&](std::span<const float> block) {
+    if (!level) level = block.front();
+    silent =
+        std::ranges::all_of(block, [&](float sample) { return std::abs(sample - *level) < kSoftestChange; });
+    return silent;
+  });
+  return silent;
+}
+
+void Recording::read(const Utterance& utterance, int sample_rate, const SampleSink& sink) {
+  Resampler resampler(file_->sample_rate(), sample_rate, sink);
+  read_blocks(*file_, utterance, [&](std::span<const float> block) {
+    resampler.push(block);
+    return true;
+  });
+  resampler.finish();
+}
 
 std::vector<float> read_audio(const Utterance& utterance, int sample_rate) {
   Recording recording(utterance);

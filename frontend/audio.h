@@ -21,9 +21,6 @@ struct AudioInfo {
 
 // All that follows throws an Error that names the file and the cause. Any thread may call it.
 
-/// Reads no more than the header, where the header can be trusted.
-AudioInfo probe_audio(const Utterance& utterance);
-
 /// One channel at `sample_rate`, on the scale of 16-bit samples.
 std::vector<float> read_audio(const Utterance& utterance, int sample_rate);
 
@@ -37,7 +34,12 @@ class Recording {
   explicit Recording(const Utterance& any, double known_seconds = 0);
   ~Recording();
 
+  /// Reads no more than the header, where the header can be trusted.
   AudioInfo probe(const Utterance& utterance);
+  /// Whether the utterance runs to the end of a stream that lacks its closing mark.
+  bool may_be_cut_off(const Utterance& utterance) const;
+  /// Reads only as far as the first sound.
+  bool is_digital_silence(const Utterance& utterance);
   /// Hands over what read_audio returns, a block at a time.
   void read(const Utterance& utterance, int sample_rate, const SampleSink& sink);
 

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/error.h"
-#include "frontend/audio_header.h"
 
 namespace gaussmith {
 namespace {
@@ -55,7 +54,7 @@ SoundFile::SoundFile(const std::string& audio, bool is_command, double known_sec
     open();
   }
   frames_ = known_seconds > 0 ? std::llround(known_seconds * sample_rate()) : info_.frames;
-  cut_off_ = header.cut_off;
+  if (header.cut_off) ending_ = Ending::kShortOfHeader;
   const bool compressed = type() == SF_FORMAT_FLAC || type() == SF_FORMAT_OGG || type() == SF_FORMAT_MPEG;
   if (compressed && known_seconds == 0) measure();
 }
@@ -63,11 +62,14 @@ SoundFile::SoundFile(const std::string& audio, bool is_command, double known_sec
 /// Only decoding shows how much of a compressed stream is there.
 void SoundFile::measure() {
   const bool declared = frames_ > 0 && frames_ != SF_COUNT_MAX && !cursor_.overstates_size;
+  if (type() == SF_FORMAT_OGG) ending_ = ending_of_ogg(cursor_.bytes);
+  if (cursor_.overstates_size) ending_ = ending_of_mp3(cursor_.bytes);
   position_ = frames_ - 1;
   if (declared && sf_seek(sound_.get(), position_, SEEK_SET) == position_ && skip(1) == 1) return;
   open();
   frames_ = skip(SF_COUNT_MAX);
-  cut_off_ = declared && frames_ < info_.frames;
+  if (type() == SF_FORMAT_FLAC && !declared && lost_sync_) ending_ = Ending::kBrokenOff;
+  if (declared && frames_ < info_.frames) ending_ = Ending::kShortOfHeader;
 }
 
 void SoundFile::open() {
@@ -94,6 +96,7 @@ int64_t SoundFile::skip(int64_t frames) {
   int64_t done = 0;
   while (done < frames) {
     const int64_t got = sf_readf_float(sound_.get(), unused.data(), std::min(block, frames - done));
+    lost_sync_ |= sf_error(sound_.get()) != SF_ERR_NO_ERROR;
     if (got <= 0) break;
     done += got;
   }

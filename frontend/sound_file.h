@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "frontend/audio_bytes.h"
+#include "frontend/audio_header.h"
 
 namespace gaussmith {
 
@@ -22,8 +22,7 @@ class SoundFile {
   int channels() const { return info_.channels; }
   /// Those that are really there. A frame is one sample of every channel.
   int64_t frames() const { return frames_; }
-  /// Whether the header promises more.
-  bool cut_off() const { return cut_off_; }
+  Ending ending() const { return ending_; }
 
   void seek(int64_t frame);
   /// Fills `samples` with whole frames, where full scale is 1.
@@ -48,7 +47,8 @@ class SoundFile {
   std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound_{nullptr, sf_close};
   int64_t position_ = 0;
   int64_t frames_ = 0;
-  bool cut_off_ = false;
+  Ending ending_ = Ending::kWhole;
+  bool lost_sync_ = false;  ///< Whether the decoder has met an error in skip().
 };
 
 }  // namespace gaussmith

@@ -15,6 +15,14 @@ constexpr int kHighestFittedRate = 16'000;
 /// So much of the audio may lack the top of the model's band.
 constexpr double kNarrowShare = 0.05;
 
+Problem open_end_warning(const Utterance& utterance, const AudioInfo& audio) {
+  Problem problem = audio_problem(
+      utterance, fmt::format("{}: the Ogg stream has no closing mark, so it may be cut off after {:.2f} s",
+                             utterance.audio, audio.recording_seconds));
+  problem.skipped = false;
+  return problem;
+}
+
 }  // namespace
 
 int common_sample_rate(const std::vector<AudioInfo>& audio) {
@@ -36,15 +44,19 @@ std::vector<AudioInfo> survey_audio(Corpus& corpus) {
   const Timed timed("survey");
   Progress progress("checking audio", std::ssize(corpus.utterances));
   std::vector<AudioInfo> probed(corpus.utterances.size());
+  std::vector<uint8_t> doubtful(corpus.utterances.size());
   const std::vector<std::string> failures =
       with_recordings(corpus.utterances, {}, [&](int index, Recording& recording) {
         progress.advance();
         probed[index] = recording.probe(corpus.utterances[index]);
+        doubtful[index] = recording.may_be_cut_off(corpus.utterances[index]) ? 1 : 0;
       });
 
   std::vector<Utterance> usable;
   std::vector<AudioInfo> audio;
   for (size_t index = 0; index < failures.size(); ++index) {
+    if (doubtful[index] != 0)
+      corpus.problems.push_back(open_end_warning(corpus.utterances[index], probed[index]));
     if (failures[index].empty()) {
       usable.push_back(std::move(corpus.utterances[index]));
       audio.push_back(probed[index]);

@@ -160,7 +160,7 @@ TEST_F(Aligning, TextGridsTileTheRecordingKeepTheirTiersAndOpenInPraat) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
 
   const TextGrid one = read_textgrid(folder / "out/one/café au lait.TextGrid");
-  expect_tiling(one, probe_audio({.audio = odd_length}).seconds);
+  expect_tiling(one, Recording({.audio = odd_length}).probe({}).seconds);
   EXPECT_THAT(labels_of(one.tiers[0]), ElementsAre("Rubout", "G-M", "[a cough]", "ëff", "three", "nine"));
   const TextGrid two = read_textgrid(folder / "out/two/talk.TextGrid");
   expect_tiling(two, 8);

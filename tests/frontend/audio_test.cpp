@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "frontend/extraction.h"
 #include "tests/frontend/signals.h"
 #include "tests/support/environment.h"
 
@@ -28,6 +29,7 @@ class Audio : public testing::Test {
     return write_sound(folder / "Mon café.WAV", signal, 16000, format);
   }
   Utterance from_bytes(const std::string& bytes) const { return {.audio = folder.write("edited", bytes)}; }
+  static AudioInfo probe(const Utterance& utterance) { return Recording(utterance).probe(utterance); }
   static std::string failure_of(const Utterance& utterance) {
     return error_from([&] { read_audio(utterance, 16000); });
   }
@@ -42,10 +44,11 @@ class Audio : public testing::Test {
 TEST_F(Audio, LosslessFormatsGiveTheSameSamples) {
   for (const int format : {kPlainWav, SF_FORMAT_WAV | SF_FORMAT_PCM_24, SF_FORMAT_WAV | SF_FORMAT_FLOAT,
                            SF_FORMAT_WAVEX | SF_FORMAT_PCM_32, kPlainWav | SF_ENDIAN_BIG, kFlac, kSphere,
-                           kSphere | SF_ENDIAN_BIG, kAiff, SF_FORMAT_RF64 | SF_FORMAT_PCM_16}) {
+                           kSphere | SF_ENDIAN_BIG, kAiff, SF_FORMAT_RF64 | SF_FORMAT_PCM_16,
+                           SF_FORMAT_W64 | SF_FORMAT_PCM_16, SF_FORMAT_AU | SF_FORMAT_PCM_16}) {
     const Utterance utterance = in_format(format);
     EXPECT_EQ(largest_gap(read_audio(utterance, 16000), signal), 0) << std::hex << format;
-    EXPECT_EQ(probe_audio(utterance).seconds, 3);
+    EXPECT_EQ(probe(utterance).seconds, 3);
   }
 }
 
@@ -87,7 +90,7 @@ TEST_F(Audio, ALengthThatWasNeverFilledInMeansTheWholeFile) {
 TEST_F(Audio, AFlacStreamOfUnknownLengthIsCounted) {
   std::string bytes = read_file(in_format(kFlac).audio);
   const Utterance utterance = from_bytes(bytes.replace(22, 4, 4, '\0'));
-  EXPECT_EQ(probe_audio(utterance).seconds, 3);
+  EXPECT_EQ(probe(utterance).seconds, 3);
   EXPECT_EQ(largest_gap(read_audio(utterance, 16000), signal), 0);
 }
 
@@ -98,20 +101,75 @@ TEST_F(Audio, AnMp3WithoutACountOfItsFramesIsReadToItsEnd) {
     std::fill_n(samples.begin() + silent_from, 24000, 0.0F);
     std::string bytes = read_file(write_sound(folder / "a.mp3", samples, 16000, kMp3).audio);
     const Utterance utterance = from_bytes(bytes.substr(bytes.find("\xFF\xF3", 200)));
-    EXPECT_NEAR(probe_audio(utterance).seconds, 3.1, 0.1);
+    EXPECT_NEAR(probe(utterance).seconds, 3.1, 0.1);
     EXPECT_NEAR(read_audio(utterance, 16000).size(), 49600, 1600);
   }
 }
 
 TEST_F(Audio, AFileShorterThanItsHeaderSaysIsNamedButItsWholeSegmentsAreUsed) {
-  for (const int format : {kPlainWav, kFlac, kSphere, kAiff, kMp3}) {
+  for (const int format : {kPlainWav, kFlac, kSphere, kAiff, kMp3, SF_FORMAT_RF64 | SF_FORMAT_PCM_16,
+                           SF_FORMAT_W64 | SF_FORMAT_PCM_16, SF_FORMAT_AU | SF_FORMAT_PCM_16}) {
     const std::string bytes = read_file(in_format(format).audio);
     Utterance utterance = from_bytes(bytes.substr(0, bytes.size() * 2 / 3));
-    EXPECT_THAT(error_from([&] { probe_audio(utterance); }), names(utterance, "shorter than its header says"))
+    EXPECT_THAT(error_from([&] { probe(utterance); }), names(utterance, "shorter than its header says"))
         << std::hex << format;
     utterance.end = 1;
     EXPECT_EQ(read_audio(utterance, 16000).size(), 16000);
   }
+}
+
+TEST_F(Audio, AStreamOfNoDeclaredLengthThatBreaksOffIsNamedButItsWholeSegmentsAreUsed) {
+  for (const int format : {kVorbis, kOpus, kMp3, kFlac}) {
+    std::string bytes = read_file(write_sound(folder / "a", chirp(160000), 16000, format).audio);
+    if (format == kMp3) bytes.erase(0, bytes.find("\xFF\xF3", 200));
+    if (format == kFlac) bytes.replace(22, 4, 4, '\0');
+    for (const size_t size : {bytes.size() * 2 / 3, bytes.size() - 5}) {
+      Utterance utterance = from_bytes(bytes.substr(0, size));
+      EXPECT_THAT(failure_of(utterance), names(utterance, "it is cut off after")) << std::hex << format;
+      utterance.end = 1;
+      EXPECT_EQ(read_audio(utterance, 16000).size(), 16000);
+    }
+  }
+}
+
+TEST_F(Audio, AnOggStreamCutWithinThePageHeaderIsNamed) {
+  const std::string bytes = read_file(write_sound(folder / "a", chirp(160000), 16000, kVorbis).audio);
+  for (const size_t kept : {1, 4, 5, 26, 27, 28}) {
+    const Utterance utterance = from_bytes(bytes.substr(0, bytes.rfind("OggS") + kept));
+    EXPECT_THAT(failure_of(utterance), names(utterance, "it is cut off after")) << kept;
+  }
+}
+
+TEST_F(Audio, AnOggStreamWithoutItsClosingMarkIsUsedWithAWarning) {
+  for (const int format : {kVorbis, kOpus}) {
+    Corpus corpus{.utterances = {write_sound(folder / "whole", chirp(160000), 16000, format)}};
+    const std::string bytes = read_file(folder / "whole");
+    corpus.utterances.push_back(from_bytes(bytes.substr(0, bytes.rfind("OggS"))));
+    EXPECT_EQ(survey_audio(corpus).size(), 2);
+    ASSERT_EQ(corpus.problems.size(), 1);
+    EXPECT_THAT(corpus.problems[0].text(), names(corpus.utterances[1], "may be cut off after"));
+    EXPECT_FALSE(corpus.problems[0].skipped);
+  }
+}
+
+TEST_F(Audio, ATagAfterAWholeStreamIsNoCut) {
+  for (const int format : {kVorbis, kOpus, kMp3}) {
+    std::string bytes = read_file(in_format(format).audio);
+    if (format == kMp3) bytes.erase(0, bytes.find("\xFF\xF3", 200));
+    EXPECT_NEAR(probe(from_bytes(bytes + "TAG" + std::string(125, ' '))).seconds, 3.1, 0.11);
+  }
+}
+
+TEST_F(Audio, DigitalSilenceIsKnownInAnyCodingAndOneSampleEndsIt) {
+  const auto is_silent = [&](const std::vector<float>& samples, int format) {
+    const Utterance utterance = write_sound(folder / "a", samples, 16000, format);
+    return Recording(utterance).is_digital_silence(utterance);
+  };
+  std::vector<float> samples(48000);
+  for (const int format : {kPlainWav, SF_FORMAT_WAV | SF_FORMAT_ALAW, kFlac, kMp3, kVorbis, kOpus})
+    EXPECT_TRUE(is_silent(samples, format)) << std::hex << format;
+  samples[40000] = 1;
+  EXPECT_FALSE(is_silent(samples, kPlainWav));
 }
 
 TEST_F(Audio, DamageInsideAFlacStreamIsNamed) {
@@ -175,8 +233,8 @@ TEST_F(Audio, ASegmentMayOvershootALittleButNotLieOutside) {
   Utterance utterance = in_format(kPlainWav);
   utterance.start = 2;
   utterance.end = 3.2;
-  EXPECT_EQ(probe_audio(utterance).seconds, 1);
-  EXPECT_EQ(probe_audio(utterance).recording_seconds, 3);
+  EXPECT_EQ(probe(utterance).seconds, 1);
+  EXPECT_EQ(probe(utterance).recording_seconds, 3);
   utterance.end = 4;
   EXPECT_THAT(failure_of(utterance), names(utterance, "from 2 to 4 s does not lie within"));
   utterance.start = 3.1;

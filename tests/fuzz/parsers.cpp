@@ -20,6 +20,7 @@
 #include "decoder/arpa.h"
 #include "formats/praat_alignments.h"
 #include "frontend/audio.h"
+#include "frontend/audio_header.h"
 #include "recipes/profile_file.h"
 #include "recipes/recipe.h"
 
@@ -113,10 +114,19 @@ void model_in(const std::string& folder) {
   promise(parse_model(serialise_model(model), folder) == model, "a model survives saving");
 }
 
+/// The decoder would refuse nearly all damage before the end of the stream is looked at.
+void stream_ending_in(const std::string& folder) {
+  AudioBytes bytes(folder + "/audio", false);
+  inspect_header(bytes);
+  ending_of_ogg(bytes);
+  ending_of_mp3(bytes);
+}
+
 void audio_in(const std::string& folder) {
   const Utterance utterance{.audio = folder + "/audio"};
-  const AudioInfo info = probe_audio(utterance);
-  if (info.seconds < 10) read_audio(utterance, info.sample_rate);
+  Recording recording(utterance);
+  const AudioInfo info = recording.probe(utterance);
+  if (info.seconds < 10 && !recording.is_digital_silence(utterance)) read_audio(utterance, info.sample_rate);
 }
 
 std::vector<Parser> report_parsers() {
@@ -209,6 +219,10 @@ std::vector<Parser> other_parsers() {
        {{"audio",
          "RIFF\x2C\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1F\0\0\x80\x3E\0\0\x02\0\x10\0data\x08\0\0\0stuvwxyz"s}},
        audio_in},
+      {"ending",
+       {{"audio",
+         "ID3\3\0\0\0\0\0\1x"s + padded("\xFF\xF3\x18\xC4", 36) + padded("OggS\0\4"s, 26) + "\1\2yz"}},
+       stream_ending_in},
       {"sphere",
        {{"audio", padded("NIST_1A\n   1024\nchannel_count -i 1\nsample_count -i 4\nsample_rate -i "
                          "8000\nsample_n_bytes -i 2\n"
