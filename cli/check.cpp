@@ -22,12 +22,16 @@ void print_check(const CorpusCheck& check) {
     rates += fmt::format(", {} at {} Hz", count, rate);
   std::string rare;
   for (const RarePhone& phone : check.rare_phones) rare += fmt::format(" {} ({})", phone.name, phone.count);
+  std::string tiers;
+  for (const auto& [name, count] : check.speaker_tiers)
+    tiers += fmt::format("{}\"{}\" ({})", tiers.empty() ? "" : ", ", name, count);
 
   const auto row = [](std::string_view name, const auto& value) { fmt::print("{:<15}{}\n", name, value); };
   row("layout", prepared.corpus.layout);
   row("utterances", fmt::format("{}{}", prepared.corpus.utterances.size(), rates));
   row("hours", fmt::format("{:.2f}", prepared.seconds() / 3600));
   row("speakers", prepared.speakers());
+  if (!tiers.empty()) row("speaker tiers", tiers);
   row("words", check.words);
   row("unknown words",
       fmt::format("{} ({} different)", unknown_count(prepared), prepared.unknown_words.size()));
@@ -44,10 +48,13 @@ nlohmann::ordered_json check_json(const CorpusCheck& check) {
   auto rare = nlohmann::ordered_json::array();
   for (const RarePhone& phone : check.rare_phones)
     rare.push_back({{"phone", phone.name}, {"count", phone.count}});
+  auto tiers = nlohmann::ordered_json::array();
+  for (const auto& [name, count] : check.speaker_tiers) tiers.push_back({{"tier", name}, {"count", count}});
   return {{"layout", prepared.corpus.layout},
           {"utterances", prepared.corpus.utterances.size()},
           {"hours", prepared.seconds() / 3600},
           {"speakers", prepared.speakers()},
+          {"speaker_tiers", tiers},
           {"words", check.words},
           {"phones", prepared.lexicon.phones.size() - kFirstSpeechPhone},
           {"unknown_words", unknown_words_json(prepared.unknown_words)},

@@ -1,14 +1,18 @@
 #include "recipes/corpus_check.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "base/progress.h"
 #include "corpora/read_lexicon.h"
+#include "corpora/read_textgrid.h"
 #include "corpora/text_file.h"
+#include "corpora/transcript_tiers.h"
 #include "corpora/unicode.h"
 #include "frontend/batches.h"
 #include "frontend/extraction.h"
+#include "recipes/recipe.h"
 
 namespace gaussmith {
 namespace {
@@ -29,21 +33,30 @@ Lexicon lexicon_or_problems(Corpus& corpus, const CheckOptions& options) {
   }
 }
 
-/// Finds the damage that headers do not show.
+/// Leaves out the utterances with faults that headers do not show.
 void decode_audio(Corpus& corpus) {
+  const size_t known_problems = corpus.problems.size();
   const std::vector<AudioInfo> audio = survey_audio(corpus);
+  // The utterances that are left are surveyed again, which repeats their warnings.
+  const auto warnings =
+      std::ranges::remove(std::span(corpus.problems).subspan(known_problems), false, &Problem::skipped);
+  corpus.problems.resize(corpus.problems.size() - warnings.size());
   double seconds = 0;
   for (const AudioInfo& info : audio) seconds += info.seconds;
-  if (seconds > kMostHoursToDecode * 3600) {
-    note("There are over {} hours of audio, so only its headers are checked.", kMostHoursToDecode);
-    return;
+  const bool in_full = seconds <= kMostHoursToDecode * 3600;
+  if (!in_full) {
+    note("There are over {} hours of audio, so each utterance is decoded only up to its first sound.",
+         kMostHoursToDecode);
   }
   Progress progress("decoding audio", std::ssize(corpus.utterances));
   const std::vector<std::string> failures =
       with_recordings(corpus.utterances, audio, [&](int index, Recording& recording) {
         progress.advance();
-        recording.read(corpus.utterances[index], audio[index].sample_rate,
-                       [](std::span<const float> /*block*/) {});
+        const Utterance& utterance = corpus.utterances[index];
+        if (recording.is_digital_silence(utterance))
+          throw Error("{}: the audio is only digital silence", utterance.audio);
+        if (in_full)
+          recording.read(utterance, audio[index].sample_rate, [](std::span<const float> /*block*/) {});
       });
   std::vector<Utterance> utterances = std::exchange(corpus.utterances, {});
   for (size_t index = 0; index < failures.size(); ++index) {
@@ -81,6 +94,29 @@ std::vector<RarePhone> rare_phones_of(const PreparedCorpus& prepared) {
   return rare;
 }
 
+std::map<std::string, int> speaker_tiers_of(const Corpus& corpus) {
+  std::set<std::string> paths;
+  for (const Utterance& utterance : corpus.utterances) {
+    if (!utterance.textgrid.empty() && utterance.origin.file == utterance.textgrid)
+      paths.insert(utterance.textgrid);
+  }
+  std::map<std::string, int> counts;
+  for (const std::string& path : paths) {
+    for (const TranscriptTier& tier : transcript_tiers(read_textgrid(path))) {
+      if (tier.speaker) ++counts[tier.name];
+    }
+  }
+  return counts;
+}
+
+PreparedCorpus prepare_as_by_default(Corpus corpus, Lexicon lexicon) {
+  const Recipe recipe;
+  const FrontEnd& frames = recipe.front_end;
+  return prepare_corpus(std::move(corpus), std::move(lexicon),
+                        recipe.states_per_phone * frames.frame_shift_ms / 1000,
+                        (frames.frame_length_ms - frames.frame_shift_ms) / 1000);
+}
+
 }  // namespace
 
 int64_t CorpusCheck::errors() const {
@@ -91,7 +127,7 @@ CorpusCheck check_corpus(const std::string& path, const CheckOptions& options) {
   Corpus corpus = read_corpus(path, {.allow_commands = options.allow_commands});
   Lexicon lexicon = lexicon_or_problems(corpus, options);
   decode_audio(corpus);
-  CorpusCheck check{prepare_corpus(std::move(corpus), std::move(lexicon))};
+  CorpusCheck check{prepare_as_by_default(std::move(corpus), std::move(lexicon))};
   std::vector<Problem>& problems = check.prepared.corpus.problems;
   if (check.prepared.corpus.utterances.empty()) problems.push_back({Location{path}, "no usable utterances"});
   if (!check.prepared.corpus.utterances.empty() && check.prepared.known_share() == 0) {
@@ -102,6 +138,7 @@ CorpusCheck check_corpus(const std::string& path, const CheckOptions& options) {
   for (const Transcript& transcript : check.prepared.transcripts) check.words += std::ssize(transcript);
   for (const AudioInfo& info : check.prepared.audio) ++check.utterances_by_rate[info.sample_rate];
   check.rare_phones = rare_phones_of(check.prepared);
+  check.speaker_tiers = speaker_tiers_of(check.prepared.corpus);
   return check;
 }
 

@@ -27,7 +27,8 @@ struct CorpusCheck {
   PreparedCorpus prepared;  ///< Its problems are in order of file and line.
   int64_t words = 0;
   std::map<int, int> utterances_by_rate;
-  std::vector<RarePhone> rare_phones;  ///< The rarest first.
+  std::vector<RarePhone> rare_phones;        ///< The rarest first.
+  std::map<std::string, int> speaker_tiers;  ///< The tiers taken as speakers, and in how many TextGrids.
 
   /// Problems that would cost an utterance or stop the training.
   int64_t errors() const;

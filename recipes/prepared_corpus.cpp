@@ -34,7 +34,8 @@ LookedUp look_up(const WordFinder& finder, const Utterance& utterance) {
 }
 
 std::optional<std::string> why_unalignable(const Transcript& words, const Lexicon& lexicon, double seconds,
-                                           double least_phone_seconds) {
+                                           double least_phone_seconds, double overhang_seconds) {
+  constexpr double kRoundingSeconds = 1e-9;
   if (words.empty()) return "the transcript has no words";
   size_t phones = 0;
   for (const int word : words) {
@@ -44,8 +45,9 @@ std::optional<std::string> why_unalignable(const Transcript& words, const Lexico
     }
     phones += shortest;
   }
-  if (static_cast<double>(phones) * least_phone_seconds <= seconds) return std::nullopt;
-  return fmt::format("{:.2f} s of audio is too short for the transcript's {} phones", seconds, phones);
+  const double needed = static_cast<double>(phones) * least_phone_seconds + overhang_seconds;
+  if (needed <= seconds + kRoundingSeconds) return std::nullopt;
+  return fmt::format("{:.2f} s of audio is too short for the transcript's {} phone(s)", seconds, phones);
 }
 
 }  // namespace
@@ -82,7 +84,8 @@ Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std:
   return grapheme_lexicon(corpus, language);
 }
 
-PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds) {
+PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds,
+                              double overhang_seconds) {
   const std::vector<AudioInfo> audio = survey_audio(corpus);
   const Timed timed("look up words");
   std::vector<Utterance> utterances = std::exchange(corpus.utterances, {});
@@ -95,7 +98,8 @@ PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone
   for (size_t at = 0; at < utterances.size(); ++at) {
     Utterance& utterance = utterances[at];
     auto& [words, unknown_tokens] = looked_up[at];
-    if (const auto why = why_unalignable(words, prepared.lexicon, audio[at].seconds, least_phone_seconds)) {
+    if (const auto why = why_unalignable(words, prepared.lexicon, audio[at].seconds, least_phone_seconds,
+                                         overhang_seconds)) {
       prepared.corpus.problems.push_back({utterance.origin, *why, utterance.id});
       continue;
     }

@@ -34,8 +34,9 @@ struct PreparedCorpus {
 Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std::string& language);
 
 /// Leaves out utterances with no words, with bad audio, or with audio too short for their words
-/// when a phone lasts `least_phone_seconds`.
-PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds = 0.03);
+/// when a phone lasts `least_phone_seconds` and the last frame's window `overhang_seconds` more.
+PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds,
+                              double overhang_seconds = 0);
 
 /// For models without phones: only the audio matters.
 PreparedCorpus prepare_audio(Corpus corpus);

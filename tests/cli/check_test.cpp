@@ -1,0 +1,73 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/files.h"
+#include "recipes/synthetic_speech.h"
+#include "tests/frontend/signals.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::set<std::string> skipped_by(const Outcome& outcome) {
+  std::set<std::string> ids;
+  const auto result = nlohmann::json::parse(outcome.out);
+  for (const nlohmann::json& problem : result["problems"]) {
+    if (problem["skipped"] == true) ids.insert(problem["utterance"].get<std::string>());
+  }
+  return ids;
+}
+
+TEST(Checking, SkipsJustWhatTrainingSkipsForLengthOrSilence) {
+  const TemporaryFolder folder;
+  write_synthetic_corpus(folder.path(), {.speakers = 2, .utterances = 12});
+  const auto append = [&](const std::string& file, const std::string& line) {
+    folder.write(file, read_file(folder / file) + line + "\n");
+  };
+  const auto add = [&](const std::string& id, const std::string& words, const std::vector<float>& samples) {
+    write_sound(folder / (id + ".wav"), samples);
+    append("wav.scp", fmt::format("{0} {0}.wav", id));
+    append("text", fmt::format("{} {}", id, words));
+  };
+  append("lexicon.txt", "oh oh");
+  for (const int samples : {480, 719, 720}) add(fmt::format("one{}", samples), "oh", chirp(samples));
+  for (const int samples : {1679, 1680}) add(fmt::format("three{}", samples), "oh [hm] oh", chirp(samples));
+  add("blank", "oh", std::vector<float>(16000));
+
+  const std::string lexicon = folder / "lexicon.txt";
+  const Outcome checked = run_gaussmith({"check", folder.path(), "--lexicon", lexicon, "--json"});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_THAT(checked.out, HasSubstr("blank.wav: the audio is only digital silence"));
+  EXPECT_THAT(skipped_by(checked), testing::ElementsAre("blank", "one480", "one719", "three1679"));
+  const Outcome trained =
+      run_gaussmith({"train", folder.path(), "--lexicon", lexicon, "-o", folder / "model", "--json"});
+  EXPECT_EQ(skipped_by(trained), skipped_by(checked));
+}
+
+TEST(Checking, NamesTheTiersTakenAsSpeakersAndWarnsOnceOfAnOpenEnd) {
+  const TemporaryFolder folder;
+  write_sound(folder / "talk.wav", chirp(32000));
+  folder.write("talk.TextGrid", R"("ooTextFile" "TextGrid" 0 2 <exists> 4
+      "IntervalTier" "anna" 0 2 1  0 2 "yes"
+      "IntervalTier" "English" 0 2 1  0 2 "no"
+      "IntervalTier" "sentences" 0 2 1  0 2 "yes"
+      "IntervalTier" "notes" 0 2 1  0 2 "loud")");
+  const std::string ogg =
+      read_file(write_sound(folder / "note.ogg", chirp(160000), 16000, SF_FORMAT_OGG | SF_FORMAT_OPUS).audio);
+  folder.write("note.ogg", ogg.substr(0, ogg.rfind("OggS")));
+  folder.write("note.txt", "yes");
+
+  const Outcome outcome = run_gaussmith({"check", folder.path()});
+  EXPECT_EQ(outcome.status, 0) << outcome.out;
+  EXPECT_THAT(outcome.out, HasSubstr("speaker tiers  \"English\" (1), \"anna\" (1)\n"));
+  EXPECT_THAT(outcome.out, HasSubstr("0, and 1 warnings"));
+  EXPECT_EQ(nlohmann::json::parse(run_gaussmith({"check", folder.path(), "--json"}).out)["speaker_tiers"][1],
+            (nlohmann::json{{"tier", "anna"}, {"count", 1}}));
+}
+
+}  // namespace
+}  // namespace gaussmith::test
