@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/partial_files.h"
 
 namespace gaussmith {
 namespace {
@@ -49,11 +50,12 @@ void write_file(const std::string& path, std::string_view bytes, bool durable) {
     }
     return;
   }
+  if (path.ends_with('/')) throw Error("{}: cannot write: this names a folder, where a file is needed", path);
   const fs::path folder = fs::absolute(path).parent_path();
   fs::create_directories(folder, error);
   if (error) throw Error("{}: cannot make its folder: {}", path, error.message());
 
-  const std::string partial = folder / fmt::format(".partial-{}", gettid());
+  const std::string partial = partial_file_in(folder);
   const File file(std::fopen(partial.c_str(), "wbe"));
   if (!write_all(file, bytes) || (durable && fsync(fileno(file.get())) != 0) ||
       std::rename(partial.c_str(), path.c_str()) != 0) {

@@ -20,7 +20,8 @@ FolderLock::FolderLock(const std::string& folder) {
   if (descriptor_ < 0)
     throw Error("{}: cannot write there: {}", folder, std::generic_category().message(errno));
   // Some cluster file systems have no locks. Files are replaced whole, so going on without is safe.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  locked_ = flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+  if (!locked_ && errno == EWOULDBLOCK) {
     close(descriptor_);
     throw Error("{}: another run is using this folder", folder);
   }

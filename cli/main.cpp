@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <new>
 
+#include "base/byte_size.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -14,6 +15,19 @@ namespace {
 
 /// An empty value is nearly always a shell variable that was not set.
 std::string refuse_empty(const std::string& value) { return value.empty() ? "must not be empty" : ""; }
+
+std::string size_in_bytes(const std::string& text) {
+  constexpr int64_t kLeastKilobytes = 64;
+  const std::optional<int64_t> bytes = parse_byte_size(text);
+  if (!bytes) {
+    throw CLI::ValidationError(
+        fmt::format("'{}' is not a size with a unit K, M, G or T, such as 500M or 1.5G", text));
+  }
+  if (*bytes < kLeastKilobytes * 1024) {
+    throw CLI::ValidationError(fmt::format("{} is too small; the least is {}K", text, kLeastKilobytes));
+  }
+  return std::to_string(*bytes);
+}
 
 }  // namespace
 
@@ -60,7 +74,7 @@ void Arguments::optional_number(const std::string& name, int64_t& value, int64_t
 }
 
 void Arguments::byte_size(const std::string& name, int64_t& value, const std::string& help) {
-  app_.add_option(name, value, help)->transform(CLI::AsSizeValue(false).description(""))->type_name("SIZE");
+  app_.add_option(name, value, help)->transform(size_in_bytes)->type_name("SIZE");
 }
 
 void Arguments::flag(const std::string& name, bool& value, const std::string& help) {

@@ -58,7 +58,7 @@ class Train : public Command {
     arguments.optional("--lm", request_.language_model, "An ARPA language model for --test");
     arguments.byte_size(
         "--memory", request_.memory,
-        "Bytes of features to hold, such as 1500M or 4G (default: half of the machine's memory)");
+        "How much of the features to hold, such as 500M or 1.5G (default: half of the machine's memory)");
     arguments.takes_backend();
     arguments.reads_corpora();
   }

@@ -1,5 +1,7 @@
 #include "recipes/evaluation.h"
 
+#include <filesystem>
+
 #include "corpora/read_corpus.h"
 #include "corpora/word_finder.h"
 #include "decoder/arpa.h"
@@ -27,6 +29,11 @@ std::vector<std::string> transcribed_keys(const std::string& transcript, const W
   return keys;
 }
 
+Corpus read_test_corpus(const std::string& path, const EvaluationOptions& options) {
+  return read_corpus(
+      path, {.split = Split::kTest, .allow_commands = options.allow_commands, .needs_transcripts = false});
+}
+
 [[noreturn]] void refuse_unusable(const Corpus& corpus, const std::vector<Problem>& problems) {
   warn_of(problems);
   throw Error("{}: no utterance can be decoded", corpus.path);
@@ -38,9 +45,7 @@ Evaluation evaluate(const Model& model, const std::string& corpus_path, const Ev
                     Backend& backend) {
   if (!model.has_phones())
     throw Error("a model with no phones cannot recognise words; train one with another recipe");
-  Corpus corpus = read_corpus(
-      corpus_path,
-      {.split = Split::kTest, .allow_commands = options.allow_commands, .needs_transcripts = false});
+  Corpus corpus = read_test_corpus(corpus_path, options);
   const WordFinder finder(model.lexicon);
   Evaluation evaluation;
   const LanguageModel language =
@@ -72,6 +77,17 @@ Evaluation evaluate(const Model& model, const std::string& corpus_path, const Ev
   }
   if (evaluation.errors && evaluation.errors->words == 0) evaluation.errors.reset();
   return evaluation;
+}
+
+void check_evaluation_inputs(const std::string& corpus_path, const EvaluationOptions& options) {
+  // A pipe can be read only once.
+  if (!options.language_model.empty() && !std::filesystem::is_other(options.language_model)) {
+    // With all words taken for one, the model takes no memory.
+    read_arpa(options.language_model, [](std::string_view /*spelling*/) { return kUnknownWord + 1; });
+  }
+  if (std::filesystem::is_other(corpus_path)) return;
+  Corpus corpus = read_test_corpus(corpus_path, options);
+  if (survey_audio(corpus).empty()) refuse_unusable(corpus, corpus.problems);
 }
 
 }  // namespace gaussmith

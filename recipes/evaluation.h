@@ -36,4 +36,7 @@ struct Evaluation {
 Evaluation evaluate(const Model& model, const std::string& corpus_path, const EvaluationOptions& options,
                     Backend& backend);
 
+/// Throws those of evaluate()'s Errors that need no model: a malformed language model, or no usable audio.
+void check_evaluation_inputs(const std::string& corpus_path, const EvaluationOptions& options);
+
 }  // namespace gaussmith

@@ -9,6 +9,7 @@
 #include "base/folder_lock.h"
 #include "base/memory_budget.h"
 #include "base/parallel.h"
+#include "base/partial_files.h"
 #include "kernels/profiled_backend.h"
 #include "recipes/profile_file.h"
 #include "recipes/report/contents.h"
@@ -16,11 +17,23 @@
 namespace gaussmith {
 namespace {
 
+EvaluationOptions evaluation_options(const RunRequest& request) {
+  return {.language_model = request.language_model, .allow_commands = request.training.allow_commands};
+}
+
 /// So that a slip in a path does not come to light only after training.
 void require_inputs(const RunRequest& request) {
   for (const std::string& path : {request.training.corpus, request.test_corpus, request.language_model}) {
     if (!path.empty() && !std::filesystem::exists(path)) throw Error("{}: no such file or folder", path);
   }
+}
+
+void require_testable(const RunRequest& request) {
+  const std::string& recipe = request.training.recipe;
+  if (!recipe.empty() && !load_recipe(recipe).has_phones()) {
+    throw UsageError("--test needs a model with phones, which the recipe '{}' does not train", recipe);
+  }
+  check_evaluation_inputs(request.test_corpus, evaluation_options(request));
 }
 
 /// `auto` may choose differently on each machine, and ranks after the first cannot say so.
@@ -62,6 +75,7 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
   const std::filesystem::path folder = request.folder;
   const bool writes = cluster.rank() == 0;
   require_inputs(request);
+  if (writes && !request.test_corpus.empty()) require_testable(request);
   const BackendOptions options{
       request.memory > 0 ? request.memory : default_memory_budget() / cluster.local_size(),
       writes ? request.folder : "", cluster.local_rank(), cluster.local_size()};
@@ -69,9 +83,13 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
   require_one_backend(*backend, cluster);
   std::optional<FolderLock> lock;
   if (writes) lock.emplace(request.folder);
+  request.training.checkpoint_folder = folder / "checkpoints";
+  if (lock && lock->keeps_others_out()) {
+    remove_partial_files(folder);
+    remove_partial_files(request.training.checkpoint_folder);
+  }
 
   start_profile();
-  request.training.checkpoint_folder = folder / "checkpoints";
   Training training = train(request.training, *backend, cluster);
   RunResult result{backend->name(), folder / kModelFileName};
   if (writes) {
@@ -81,10 +99,7 @@ RunResult run_training(RunRequest request, PlacedCluster& cluster) {
   Report report = report_of(training);
   if (writes) write_file(folder / "report.html", report_html(report));
   if (writes && !request.test_corpus.empty()) {
-    result.test = evaluate(
-        training.state.model, request.test_corpus,
-        {.language_model = request.language_model, .allow_commands = request.training.allow_commands},
-        *backend);
+    result.test = evaluate(training.state.model, request.test_corpus, evaluation_options(request), *backend);
     warn_of(result.test->problems);
     report.errors = result.test->errors;
     report.problems.insert(report.problems.end(), result.test->problems.begin(), result.test->problems.end());

@@ -31,6 +31,7 @@ TEST(Files, AFailedWriteNamesItsFileAndLeavesNothingBehind) {
   folder.write("taken/inner", "kept");
   EXPECT_THAT(error_from([&] { write_file(folder / "taken", "new"); }), HasSubstr("taken: cannot write"));
   EXPECT_EQ(read_file(folder / "taken/inner"), "kept");
+  EXPECT_THAT(error_from([&] { write_file(folder / "new/", ""); }), HasSubstr("this names a folder"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   EXPECT_THAT(error_from([&] { read_file(folder / "absent"); }),
               HasSubstr("absent: cannot open: No such file"));

@@ -113,6 +113,43 @@ TEST_F(TrainCommand, CheckRefusesALexiconThatTrainWould) {
   EXPECT_EQ(run_gaussmith({"check", folder_ / "corpus", "--lexicon", lexicon}).status, 1);
 }
 
+TEST_F(TrainCommand, ATestThatCannotRunIsRefusedBeforeTraining) {
+  const auto refusal = [&](const std::vector<std::string>& flags, int status) {
+    const Outcome outcome = train_with(flags);
+    EXPECT_EQ(outcome.status, status);
+    EXPECT_FALSE(std::filesystem::exists(folder_ / "model"));
+    return outcome.err;
+  };
+  const std::string arpa = folder_.write("lm", "\\data\\\nngram 1=2\n\\1-grams:\n-1 a\nx b\n\\end\\\n");
+  EXPECT_THAT(refusal({"--test", folder_ / "corpus", "--lm", arpa}, 1), HasSubstr("lm:5: \"x\" is not"));
+  EXPECT_THAT(refusal({"--test", arpa}, 1), HasSubstr("lm: neither audio nor a manifest"));
+  folder_.write("test/a.wav", "not audio");
+  EXPECT_THAT(refusal({"--test", folder_ / "test"}, 1), HasSubstr("a.wav: cannot be read as audio"));
+  EXPECT_THAT(refusal({"--test", folder_ / "corpus", "--recipe", "ubm"}, 2),
+              HasSubstr("needs a model with phones"));
+}
+
+TEST_F(TrainCommand, MemoryTakesDecimalsButNeedsAUnitAndRoom) {
+  for (const auto& [size, cause] :
+       {std::pair{"4", "'4' is not a size with a unit"}, {"4K", "4K is too small"}}) {
+    const Outcome outcome = train_with({"--memory", size});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("--memory"), HasSubstr(cause)));
+  }
+  ASSERT_EQ(train_with({"--memory", "1.5G", "--recipe", "ubm"}).status, 0);
+  EXPECT_THAT(read_file(folder_ / "model/profile.json"), HasSubstr("1610612736"));
+}
+
+TEST_F(TrainCommand, ClearsWhatAKilledRunLeftAndNothingElse) {
+  const std::vector left{folder_.write("model/.partial-17", "x"),
+                         folder_.write("model/checkpoints/.partial-18", "x")};
+  const std::vector others{folder_.write("model/.partial-notes", "x"),
+                           folder_.write("model/aligned/.partial-19", "x")};
+  ASSERT_EQ(train_with({"--recipe", "ubm"}).status, 0);
+  for (const std::string& path : left) EXPECT_FALSE(std::filesystem::exists(path)) << path;
+  for (const std::string& path : others) EXPECT_TRUE(std::filesystem::exists(path)) << path;
+}
+
 TEST_F(TrainCommand, NoCommandOverwritesItsInput) {
   const std::string audio = folder_ / "corpus/s000-00000.wav";
   const std::string table = folder_.write("table.csv", "1\n2\n");
