@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "base/files.h"
 #include "base/names.h"
 #include "base/progress.h"
@@ -14,7 +16,7 @@ class FeaturesCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.required("INPUT", input_, "An audio file or a corpus");
-    arguments.required("-o,--output", output_.path, "The file to write; for a corpus, the folder");
+    arguments.required("-o,--output", output_.path, "The folder to write to, or for one recording the file");
     arguments.choice("--format", format_, {kFeatureFormatNames.begin(), kFeatureFormatNames.end()},
                      "Whose files to write");
     arguments.optional("--recipe", recipe_, "Use the front end of this recipe, by name or file");
@@ -43,7 +45,8 @@ class FeaturesCommand : public Command {
     if (written == 0) throw Error("{}: no usable audio", input_);
 
     output_.format = *value_named<FeatureFormat>(format_, kFeatureFormatNames);
-    output_.single_file = is_single_recording(corpus);
+    output_.single_file = is_single_recording(corpus) && !output_.path.ends_with('/') &&
+                          !std::filesystem::is_directory(output_.path);
     const int dimension = write_features(corpus, extraction.speech, front_end, output_);
     const int64_t frames = extraction.speech.layout().frames();
     note("Wrote {} frames of {} values to {}.", frames, dimension, output_.path);

@@ -203,6 +203,15 @@ TEST_F(FeaturesCommand, SkipsBadAudioButFailsIfNoneIsLeft) {
   EXPECT_FALSE(std::filesystem::exists(folder / "bad.npy"));
 }
 
+TEST_F(FeaturesCommand, OneRecordingGoesInsideAnOutputThatIsAFolder) {
+  const std::string audio = write_sound(folder / "a.wav", chirp(4000)).audio;
+  ASSERT_EQ(run_gaussmith({"features", audio, "-o", folder / "alone.npy"}).status, 0);
+  ASSERT_EQ(run_gaussmith({"features", audio, "-o", folder / "new/"}).status, 0);
+  EXPECT_TRUE(read_file(folder / "new/a.npy") == read_file(folder / "alone.npy"));
+  ASSERT_EQ(run_gaussmith({"features", audio, "-o", folder / "new", "--format", "kaldi"}).status, 0);
+  EXPECT_THAT(read_file(folder / "new/feats.scp"), testing::StartsWith("a " + folder / "new/feats.ark:"));
+}
+
 TEST_F(FeaturesCommand, AnIdWithSlashesStaysInTheFolder) {
   write_corpus();
   folder.write("slashes/wav.scp", "../a/b " + folder / "1.wav\n");
