@@ -52,6 +52,7 @@ class AlignCommand : public Command {
     refuse_to_overwrite(prepared.corpus, output);
     warn_of(problems);
     warn_of(prepared.unknown_words);
+    if (prepared.corpus.utterances.empty()) warn_of(stale_textgrids(prepared.corpus, {}, output));
     require_utterances(prepared.corpus);
 
     const auto shown = std::ssize(problems);
@@ -60,6 +61,7 @@ class AlignCommand : public Command {
     const auto aligned =
         std::ranges::count_if(ranking, [](const auto* entry) { return !entry->words.empty(); });
     if (aligned > 0) std::ranges::move(write_alignments(recordings, output), std::back_inserter(problems));
+    std::ranges::move(stale_textgrids(prepared.corpus, recordings, output), std::back_inserter(problems));
     warn_of(std::vector(problems.begin() + shown, problems.end()));
     if (aligned == 0) throw Error("{}: no utterance could be aligned", corpus_);
 

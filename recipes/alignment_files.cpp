@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "corpora/read_corpus.h"
 #include "corpora/read_textgrid.h"
 #include "corpora/text_file.h"
 #include "formats/alignment_lists.h"
@@ -28,9 +29,28 @@ std::string real_path(const std::string& path) {
   return std::filesystem::canonical(path, missing);
 }
 
+bool has_aligned_words(const TimedRecording& recording) {
+  return std::ranges::any_of(recording.utterances, [](const auto& entry) { return !entry.words.empty(); });
+}
+
+/// The names of all the corpus's recordings, usable or not.
+std::set<std::string> recording_names(const Corpus& corpus) {
+  std::set<std::string> names;
+  // Reading a corpus runs none of its commands.
+  const Corpus whole =
+      read_corpus(corpus.path, {.split = Split::kAll, .allow_commands = true, .needs_transcripts = false});
+  for (const Utterance& utterance : whole.utterances) names.insert(utterance.recording);
+  // A transcript that has lost its audio is known only as a problem.
+  for (const Problem& problem : whole.problems) {
+    const auto file = std::filesystem::path(problem.where.file).lexically_relative(corpus.path);
+    if (problem.skipped && !file.empty() && *file.begin() != "..")
+      names.insert(file.parent_path() / file.stem());
+  }
+  return names;
+}
+
 std::optional<Problem> write_textgrid(const TimedRecording& recording, const AlignmentOutput& output) {
-  if (std::ranges::all_of(recording.utterances, [](const auto& entry) { return entry.words.empty(); }))
-    return {};
+  if (!has_aligned_words(recording)) return {};
   const std::string& original = recording.utterances.front().source.textgrid;
   std::vector<TextGrid::Tier> kept;
   std::optional<Problem> problem;
@@ -88,6 +108,25 @@ std::vector<Problem> write_alignments(std::span<const TimedRecording> recordings
     if (outcome) problems.push_back(*outcome);
   }
   return problems;
+}
+
+std::vector<Problem> stale_textgrids(const Corpus& corpus, std::span<const TimedRecording> recordings,
+                                     const AlignmentOutput& output) {
+  if (output.format != AlignmentFormat::kTextGrid || std::ranges::none_of(corpus.problems, &Problem::skipped))
+    return {};
+  std::set<std::string> skipped = recording_names(corpus);
+  for (const TimedRecording& recording : recordings) {
+    if (has_aligned_words(recording)) skipped.erase(recording.name);
+  }
+  std::vector<Problem> warnings;
+  for (const std::string& name : skipped) {
+    const Location file{output_path(output, name + ".TextGrid")};
+    if (real_path(file.file).empty()) continue;
+    warnings.push_back({file,
+                        "this file is not from this run, which skipped its recording; it is left as it was",
+                        "", false});
+  }
+  return warnings;
 }
 
 }  // namespace gaussmith

@@ -26,4 +26,9 @@ void refuse_to_overwrite(const Corpus& corpus, const AlignmentOutput& output);
 std::vector<Problem> write_alignments(std::span<const TimedRecording> recordings,
                                       const AlignmentOutput& output);
 
+/// Warns of each TextGrid in the output folder whose recording was skipped this time. None is removed,
+/// since the user may have corrected it.
+std::vector<Problem> stale_textgrids(const Corpus& corpus, std::span<const TimedRecording> recordings,
+                                     const AlignmentOutput& output);
+
 }  // namespace gaussmith

@@ -1,0 +1,58 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "corpora/read_corpus.h"
+#include "recipes/synthetic_speech.h"
+#include "tests/frontend/signals.h"
+#include "tests/support/environment.h"
+
+namespace gaussmith::test {
+namespace {
+
+TEST(AligningAgain, NamesAndKeepsTheTextGridsOfRecordingsThatAreNowSkipped) {
+  const TemporaryFolder folder;
+  write_synthetic_corpus(folder / "corpus", {.speakers = 2, .utterances = 12});
+  ASSERT_EQ(run_gaussmith({"train", folder / "corpus", "-o", folder / "model", "--lexicon",
+                           folder / "corpus/lexicon.txt"})
+                .status,
+            0);
+  const Utterance spoken = read_corpus(folder / "corpus", {}).utterances.front();
+  for (const std::string name : {"blank", "broken", "emptied", "good", "lost"}) {
+    folder.write("in/anna/" + name + ".wav", read_file(spoken.audio));
+    folder.write("in/anna/" + name + ".lab", spoken.transcript.value_or(""));
+  }
+  const std::vector<std::string> align{"align", folder / "model", folder / "in/",
+                                       "-o",    folder / "out",   "--json"};
+  ASSERT_EQ(run_gaussmith(align).status, 0);
+
+  write_sound(folder / "in/anna/blank.wav", std::vector<float>(160000));
+  folder.write("in/anna/broken.wav", "not audio");
+  folder.write("in/anna/emptied.lab", "");
+  std::filesystem::remove(folder / "in/anna/lost.wav");
+  folder.write("in/anna/new.wav", "not audio");
+  folder.write("out/of another corpus.TextGrid", "");
+  const std::string corrected = folder.write("out/anna/broken.TextGrid", "corrected");
+  const Outcome again = run_gaussmith(align);
+  ASSERT_EQ(again.status, 0) << again.err;
+  const auto result = nlohmann::json::parse(again.out);
+  std::vector<std::string> stale;
+  for (const nlohmann::json& problem : result["problems"]) {
+    const std::filesystem::path file = problem["file"].get<std::string>();
+    if (file.extension() == ".TextGrid") stale.push_back(file.stem());
+  }
+  EXPECT_THAT(stale, testing::ElementsAre("blank", "broken", "emptied", "lost"));
+  EXPECT_THAT(again.err, testing::HasSubstr(corrected + ": this file is not from this run"));
+  EXPECT_EQ(read_file(corrected), "corrected");
+
+  folder.write("in/anna/good.lab", "");
+  std::filesystem::remove(folder / "in/anna/blank.lab");
+  const Outcome failed = run_gaussmith(align);
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_THAT(failed.err, testing::HasSubstr("good.TextGrid: this file is not from this run"));
+}
+
+}  // namespace
+}  // namespace gaussmith::test
