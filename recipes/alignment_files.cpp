@@ -36,9 +36,12 @@ bool has_aligned_words(const TimedRecording& recording) {
 /// The names of all the corpus's recordings, usable or not.
 std::set<std::string> recording_names(const Corpus& corpus) {
   std::set<std::string> names;
-  // Reading a corpus runs none of its commands.
+  // A pipe can be read only once. Reading a corpus runs none of its commands.
   const Corpus whole =
-      read_corpus(corpus.path, {.split = Split::kAll, .allow_commands = true, .needs_transcripts = false});
+      std::filesystem::is_other(corpus.path)
+          ? corpus
+          : read_corpus(corpus.path,
+                        {.split = Split::kAll, .allow_commands = true, .needs_transcripts = false});
   for (const Utterance& utterance : whole.utterances) names.insert(utterance.recording);
   // A transcript that has lost its audio is known only as a problem.
   for (const Problem& problem : whole.problems) {

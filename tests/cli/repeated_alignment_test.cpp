@@ -47,6 +47,13 @@ TEST(AligningAgain, NamesAndKeepsTheTextGridsOfRecordingsThatAreNowSkipped) {
   EXPECT_THAT(again.err, testing::HasSubstr(corrected + ": this file is not from this run"));
   EXPECT_EQ(read_file(corrected), "corrected");
 
+  const Outcome piped =
+      run_shell(fmt::format("cd {} && printf 'audio,text\\nin/anna/good.wav,%s\\nno.wav,a\\n' {} | {} align "
+                            "model /dev/fd/0 -o piped",
+                            shell_quoted(folder.path()), shell_quoted(spoken.transcript.value_or("")),
+                            shell_quoted(gaussmith_program())));
+  EXPECT_EQ(piped.status, 0) << piped.err;
+
   folder.write("in/anna/good.lab", "");
   std::filesystem::remove(folder / "in/anna/blank.lab");
   const Outcome failed = run_gaussmith(align);
