@@ -6,6 +6,7 @@
 #include "base/profile.h"
 #include "recipes/corpus_alignment.h"
 #include "recipes/report/excerpt.h"
+#include "recipes/report/misfit.h"
 #include "recipes/report/sample.h"
 
 namespace gaussmith {
@@ -19,17 +20,6 @@ int64_t frames_to_examine(const Training& training) {
   const std::vector<int>& counts = training.extraction.frame_counts;
   const int64_t pairs = kPairsForEachFrameTrained * std::accumulate(counts.begin(), counts.end(), int64_t{0});
   return std::clamp<int64_t>(pairs / (training.state.model.mixtures.components() + 2000), 12'000, 300'000);
-}
-
-std::vector<int> phone_counts(const PreparedCorpus& prepared) {
-  std::vector<int> counts(prepared.transcripts.size());
-  for (size_t at = 0; at < counts.size(); ++at) {
-    for (const int word : prepared.transcripts[at]) {
-      const auto phones = static_cast<int>(prepared.lexicon.words[word].pronunciations.front().phones.size());
-      counts[at] += word == kUnknownWord ? 6 : phones;  // Words that a lexicon lacks are seldom short.
-    }
-  }
-  return counts;
 }
 
 std::vector<Report::Phone> phone_durations(const Model& model, const AlignedSpeech& aligned,
@@ -128,8 +118,8 @@ Report report_of(const Training& training) {
                 .problems = report_problems(training.prepared)};
   if (!training.state.model.has_phones()) return report;
 
-  const ReportSample sample = choose_report_sample(
-      training.extraction.frame_counts, phone_counts(training.prepared), frames_to_examine(training));
+  const ReportSample sample = choose_report_sample(training.extraction.frame_counts,
+                                                   transcript_misfits(training), frames_to_examine(training));
   Cluster alone;
   const Speech speech = gather_speech(training, sample.utterances, alone);
   if (wanted) examine_alignments(training, sample, speech, report);

@@ -89,8 +89,9 @@ std::string problem_section(std::vector<Problem> problems) {
 std::string trust_section(const Report& report) {
   const std::string source =
       report.utterances_examined < report.utterances
-          ? fmt::format("{} of the {} utterances (a random sample, and those of the oddest pace)",
-                        report.utterances_examined, report.utterances)
+          ? fmt::format(
+                "the {} that a quick pass over all {} utterances found most doubtful, very long ones aside",
+                report.utterances_examined, report.utterances)
           : fmt::format("all {} utterances", report.utterances);
   std::string excerpts;
   for (const Report::Excerpt& excerpt : report.least_trusted) excerpts += excerpt_figure(excerpt);

@@ -9,9 +9,6 @@
 namespace gaussmith {
 namespace {
 
-/// Frames a phone, as a logarithm. The pauses at both ends count as a few phones.
-double pace_of(int frames, int phones) { return std::log(frames / (phones + 6.0)); }
-
 Matrix joined_rows(const Matrix& own, int columns, Cluster& cluster) {
   const std::vector<float> values = cluster.join(std::vector(own.values().begin(), own.values().end()));
   Matrix joined(std::ssize(values) / columns, columns);
@@ -21,14 +18,11 @@ Matrix joined_rows(const Matrix& own, int columns, Cluster& cluster) {
 
 }  // namespace
 
-ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<int>& phones,
+ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<double>& misfits,
                                   int64_t frames) {
   std::vector<int> candidates;
-  std::vector<double> paces(frame_counts.size());
   for (int utterance = 0; utterance < std::ssize(frame_counts); ++utterance) {
-    if (frame_counts[utterance] == 0) continue;
-    candidates.push_back(utterance);
-    paces[utterance] = pace_of(frame_counts[utterance], phones[utterance]);
+    if (!std::isnan(misfits[utterance])) candidates.push_back(utterance);
   }
   if (candidates.empty()) return {};
 
@@ -43,12 +37,8 @@ ReportSample choose_report_sample(const std::vector<int>& frame_counts, const st
   ReportSample sample;
   std::ranges::sort(candidates, {}, [](int utterance) { return Random(utterance).bits(); });
   take(3 * frames, sample.at_random);
-  take(frames / 2, sample.judged);
-
-  std::ranges::stable_sort(candidates, {}, [&](int at) { return paces[at]; });
-  const double usual = paces[candidates[candidates.size() / 2]];
-  std::ranges::stable_sort(candidates, std::greater(), [&](int at) { return std::abs(paces[at] - usual); });
-  take(frames / 2, sample.judged);
+  std::ranges::stable_sort(candidates, std::greater(), [&](int at) { return misfits[at]; });
+  take(frames, sample.judged);
   std::ranges::set_union(sample.at_random, sample.judged, std::back_inserter(sample.utterances));
   return sample;
 }

@@ -12,12 +12,12 @@ namespace gaussmith {
 struct ReportSample {
   std::vector<int> utterances;  ///< Ascending, in the corpus's numbering.
   std::set<int> at_random;      ///< For durations.
-  std::set<int> judged;         ///< Half at random, and half for a pace that suggests a wrong transcript.
+  std::set<int> judged;         ///< Those of the largest misfit.
 };
 
-/// Chooses about `frames` frames to judge, and three times as many at random. `phones` counts those of
-/// each transcript.
-ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<int>& phones,
+/// Chooses about `frames` frames to judge, and three times as many at random. `misfits` is from
+/// transcript_misfits().
+ReportSample choose_report_sample(const std::vector<int>& frame_counts, const std::vector<double>& misfits,
                                   int64_t frames);
 
 /// Those utterances' cepstra, from whichever ranks hold them. Every rank calls it and gets them all.

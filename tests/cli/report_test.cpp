@@ -1,6 +1,10 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "base/files.h"
+#include "corpora/text_file.h"
 #include "recipes/synthetic_speech.h"
 #include "tests/support/environment.h"
 
@@ -33,6 +37,33 @@ TEST(TrainingReport, ShowsAWrongTranscriptFirstAndKeepsItsScriptAsText) {
   }
   for (const char* part : {"<script", "http:", "https:", "url("})
     EXPECT_EQ(page.find(part), std::string::npos) << part;
+}
+
+TEST(TrainingReport, FindsWrongTranscriptsOfTheUsualLengthInACorpusTooLargeToJudge) {
+  const TemporaryFolder root;
+  write_synthetic_corpus(root / "corpus", {.utterances = 400});
+  const std::string text = read_file(root / "corpus/text");
+  std::string edited;
+  std::vector<std::string> wrong;
+  for (const Line& line : lines_of(text)) {
+    std::vector<std::string_view> fields = fields_of(line.text);
+    if (line.number > 100 * std::ssize(wrong) && fields.size() > 5) {
+      std::rotate(fields.begin() + 1, fields.begin() + 3, fields.end());
+      wrong.emplace_back(fields.front());
+    }
+    edited += fmt::format("{}\n", fmt::join(fields, " "));
+  }
+  root.write("corpus/text", edited);
+  ASSERT_EQ(run_gaussmith({"train", root / "corpus", "--lexicon", root / "corpus/lexicon.txt", "-o",
+                           root / "model", "--recipe", "triphone"})
+                .status,
+            0);
+
+  const std::string page = read_file(root / "model/report.html");
+  EXPECT_NE(page.find("a quick pass over all 400 utterances"), std::string::npos);
+  ASSERT_EQ(wrong.size(), 4);
+  for (const std::string& id : wrong)
+    EXPECT_NE(page.find("<figcaption><b>" + id + "</b>"), std::string::npos) << id;
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include <cmath>
+
 #include "recipes/report/markup.h"
 #include "recipes/report/sample.h"
 #include "tests/support/environment.h"
@@ -84,22 +86,22 @@ TEST(ReportPage, ASpectrogramIsAPngOfItsSize) {
   }
 }
 
-TEST(ReportSample, KeepsToItsSizeAndHoldsTheOddlyPaced) {
-  std::vector<int> frames(1000, 300);
-  std::vector<int> phones(1000, 30);
-  frames[5] = 0;
-  phones[77] = 2;
-  phones[900] = 95;
-  const ReportSample sample = choose_report_sample(frames, phones, 6000);
+TEST(ReportSample, KeepsToItsSizeAndHoldsTheWorstFitting) {
+  const std::vector<int> frames(1000, 300);
+  std::vector<double> misfits(1000, -1);
+  misfits[5] = NAN;
+  misfits[77] = 2;
+  misfits[900] = 0;
+  const ReportSample sample = choose_report_sample(frames, misfits, 6000);
   EXPECT_EQ(sample.judged.size(), 20);
   EXPECT_EQ(sample.at_random.size(), 60);
   EXPECT_THAT(sample.judged, testing::IsSupersetOf({77, 900}));
   EXPECT_THAT(sample.utterances, testing::IsSupersetOf(sample.judged));
-  EXPECT_EQ(choose_report_sample(frames, phones, 1'000'000).judged.size(), 999);
+  EXPECT_EQ(choose_report_sample(frames, misfits, 1'000'000).judged.size(), 999);
 }
 
 TEST(ReportSample, TakesTheShortestOfRecordingsThatAreAllTooLong) {
-  EXPECT_THAT(choose_report_sample({90'000, 0, 50'000}, {9000, 1, 5000}, 6000).utterances,
+  EXPECT_THAT(choose_report_sample({90'000, 0, 50'000}, {2, NAN, 1}, 6000).utterances,
               testing::ElementsAre(2));
 }
 
