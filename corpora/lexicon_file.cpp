@@ -1,9 +1,10 @@
-// One pronunciation a line, as CMUdict, Kaldi and the Montreal Forced Aligner write them:
+// One pronunciation a line, as CMUdict, Kaldi, the Montreal Forced Aligner and HTK write them:
 //
 //   ;;; a comment
 //   READ(2)  R EH D  # past tense
 //   read 0.5 r iy d
 //   read  0.99  0.12  1.0  1.0  ɹ iː d
+//   READ [READ] r iy d sp
 
 #include "corpora/lexicon_file.h"
 
@@ -19,46 +20,35 @@ namespace {
 constexpr size_t kMostPhonesInWord = 500;
 constexpr float kLeastProbability = 0.001F;
 
-bool is_comment(const Line& line) {
-  return line.text.starts_with('#') || line.text.starts_with(';') || line.text.starts_with("//");
-}
-
-/// Bare digits are not enough to make a probability: 1, 2 and 9 are phones of X-SAMPA.
-bool is_decimal(std::string_view field) {
-  return field.find_first_of(".,e") != field.npos && number_in(field).has_value();
-}
-
-/// What ends the word on every line, if something other than any white space does.
-char word_separator(const std::vector<Line>& lines) {
-  for (const char separator : {'\t', ';', ','}) {
-    const auto has_it = [&](const Line& line) {
-      return (separator == '\t' ? line.text : split_first(line.text).first).find(separator) != line.text.npos;
-    };
-    if (std::ranges::all_of(lines, has_it)) return separator;
+/// HTK puts what to print for a word in brackets before its phones.
+void drop_output_symbol(std::vector<std::string_view>& fields) {
+  if (fields.size() > 1 && fields[0].starts_with('[') && fields[0].ends_with(']') &&
+      !fields[1].starts_with('[')) {
+    fields.erase(fields.begin());
   }
-  return '\0';
 }
 
-LexiconEntry split_entry(const Line& line, char separator) {
-  auto [word, rest] = split_first(line.text);
-  if (separator != '\0' && !number_in(split_first(rest).first)) {
-    const size_t end = line.text.find(separator);
-    word = trimmed(line.text.substr(0, end));
-    rest = line.text.substr(end + 1);
-  } else if (separator == ';' || separator == ',') {
-    word = word.substr(0, word.find(separator));
-    rest = line.text.substr(word.size() + 1);
+/// HTK ends words with sp, a pause that may be skipped. Here every word has one anyway.
+void drop_short_pauses(std::vector<LexiconEntry>& entries) {
+  const auto ends_in_pause = [](const LexiconEntry& entry) {
+    return entry.phones.size() > 1 && entry.phones.back() == "sp";
+  };
+  if (3 * std::ranges::count_if(entries, ends_in_pause) < std::ssize(entries)) return;
+  for (LexiconEntry& entry : entries) {
+    if (ends_in_pause(entry)) entry.phones.pop_back();
   }
-  LexiconEntry entry{.word = without_variant(word), .phones = fields_of(rest), .line = line.number};
-  const auto starts_comment = [](std::string_view field) { return field.starts_with('#') || field == ";;;"; };
-  entry.phones.erase(std::ranges::find_if(entry.phones, starts_comment), entry.phones.end());
-  return entry;
 }
 
-bool is_header(const LexiconEntry& entry) {
-  if (entry.phones.size() != 1 || ascii_lower(entry.word) != "word") return false;
-  const std::string column = ascii_lower(entry.phones[0]);
-  return column.starts_with("pron") || column.starts_with("phon") || column == "ipa";
+/// Takes off the slashes or brackets that linguists put around a whole pronunciation.
+void drop_enclosure(std::vector<std::string_view>& phones) {
+  if (phones.empty() || (phones.size() == 1 && phones[0].size() < 2)) return;
+  const auto encloses = [&](char open, char close) {
+    return phones.front().starts_with(open) && phones.back().ends_with(close);
+  };
+  if (!encloses('/', '/') && !encloses('[', ']')) return;
+  phones.front().remove_prefix(1);
+  phones.back().remove_suffix(1);
+  std::erase(phones, "");
 }
 
 /// Whether a 1 after the word is a probability, which only the file as a whole can tell.
@@ -109,6 +99,14 @@ void check_entry(const LexiconEntry& entry, const std::string& path) {
   if (const auto number = std::ranges::find_if(entry.phones, is_decimal); number != entry.phones.end()) {
     throw Error("{}:{}: the number {} stands among the phones", path, entry.line, excerpt(*number));
   }
+  const auto opens = [](std::string_view phone) {
+    return phone.size() > 1 && (phone.starts_with('/') || (phone.starts_with('[') && !phone.ends_with(']')));
+  };
+  if (const auto stray = std::ranges::find_if(entry.phones, opens); stray != entry.phones.end()) {
+    throw Error(
+        "{}:{}: the slash or bracket of {} does not enclose all the phones; give one pronunciation a line",
+        path, entry.line, excerpt(*stray));
+  }
 }
 
 /// The Error has a line for each malformed entry, so that all can be mended at once.
@@ -119,6 +117,7 @@ void finish_entries(std::vector<LexiconEntry>& entries, const std::string& path)
   for (int count = 0; LexiconEntry & entry : entries) {
     try {
       take_probabilities(entry, one_counts, path);
+      drop_enclosure(entry.phones);
       check_entry(entry, path);
     } catch (const Error& error) {
       faults.append(count > 0 ? "\n" : "").append(error.what());
@@ -136,17 +135,16 @@ std::string_view without_variant(std::string_view word) {
   return word.find_first_not_of("0123456789", open + 1) == word.size() - 1 ? word.substr(0, open) : word;
 }
 
-std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::string& path) {
-  std::vector<Line> lines = lines_of(text);
-  std::erase_if(lines, is_comment);
-  const char separator = word_separator(lines);
+std::vector<LexiconEntry> parse_lexicon(const std::vector<LexiconRow>& rows, const std::string& path) {
   std::vector<LexiconEntry> entries;
-  entries.reserve(lines.size());
-  for (const Line& line : lines) {
-    LexiconEntry entry = split_entry(line, separator);
-    if (!entries.empty() || !is_header(entry)) entries.push_back(std::move(entry));
+  entries.reserve(rows.size());
+  for (const LexiconRow& row : rows) {
+    entries.push_back(
+        {.word = without_variant(row.word), .phones = fields_of(row.pronunciation), .line = row.line});
+    drop_output_symbol(entries.back().phones);
   }
   finish_entries(entries, path);
+  drop_short_pauses(entries);
   const auto is_phrase = [](const LexiconEntry& entry) { return !split_first(entry.word).second.empty(); };
   if (const auto phrase = std::ranges::find_if(entries, is_phrase); phrase != entries.end()) {
     warn("{}:{}: entries of several words, such as {}, are not used", path, phrase->line,

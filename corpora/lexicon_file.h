@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "corpora/lexicon_rows.h"
+
 namespace gaussmith {
 
 struct LexiconEntry {
@@ -14,8 +16,8 @@ struct LexiconEntry {
   int line = 0;
 };
 
-/// The entries point into `text`. A malformed line is an Error with `path` and line.
-std::vector<LexiconEntry> parse_lexicon(std::string_view text, const std::string& path);
+/// The entries point into `rows`. A malformed line is an Error with `path` and line.
+std::vector<LexiconEntry> parse_lexicon(const std::vector<LexiconRow>& rows, const std::string& path);
 
 /// READ for READ(2).
 std::string_view without_variant(std::string_view word);

@@ -1,9 +1,12 @@
 #include "corpora/number_speller.h"
 
+#include <unicode/dcfmtsym.h>
 #include <unicode/rbnf.h>
 #include <unicode/uchar.h>
 
 #include <mutex>
+
+#include "corpora/unicode.h"
 
 namespace gaussmith {
 
@@ -11,7 +14,9 @@ struct NumberSpeller::Rules {
   Rules(const icu::Locale& locale, UErrorCode& status)
       : words(icu::URBNF_SPELLOUT, locale, status),
         ordinals(icu::URBNF_ORDINAL, locale, status),
-        figures(icu::NumberFormat::createInstance(locale, status)) {}
+        figures(icu::NumberFormat::createInstance(locale, status)),
+        point(icu::DecimalFormatSymbols(locale, status)
+                  .getSymbol(icu::DecimalFormatSymbols::kDecimalSeparatorSymbol)) {}
 
   /// Codes such as 007, and numbers too long to say, are read out digit by digit.
   icu::UnicodeString digit_by_digit(const icu::UnicodeString& text) const {
@@ -38,21 +43,50 @@ struct NumberSpeller::Rules {
     return {};
   }
 
-  icu::UnicodeString spell(const icu::UnicodeString& text) const {
-    icu::UnicodeString spelt = digit_by_digit(text);
-    if (spelt.length() > 0) return spelt;
+  icu::UnicodeString by_value(const icu::UnicodeString& text, bool negative) const {
     icu::Formattable value;
     icu::ParsePosition position;
     figures->parse(text, value, position);
     UErrorCode status = U_ZERO_ERROR;
-    if (position.getIndex() == 0 || value.getDouble(status) >= 1e15) return {};
-    if (position.getIndex() == text.length()) return words.format(value.getDouble(status), spelt);
-    return value.getType() == icu::Formattable::kLong ? as_ordinal(value.getLong(), text) : spelt;
+    const double size = value.getDouble(status);
+    if (position.getIndex() == 0 || size >= 1e15) return {};
+    icu::UnicodeString spelt;
+    if (position.getIndex() == text.length()) return words.format(negative ? -size : size, spelt);
+    return value.getType() == icu::Formattable::kLong && !negative ? as_ordinal(value.getLong(), text)
+                                                                   : spelt;
+  }
+
+  icu::UnicodeString digit_word(int32_t digit) const {
+    icu::UnicodeString spelt;
+    return words.format(digit, spelt);
+  }
+
+  /// A value has no zeros at its end, so they are kept by a further digit, whose word is then cut off.
+  icu::UnicodeString with_last_zeros(const icu::UnicodeString& text, bool negative) const {
+    icu::UnicodeString spelt = by_value(text + u"1", negative);
+    const icu::UnicodeString one = digit_word(1);
+    return spelt.endsWith(one) != 0 ? spelt.remove(spelt.length() - one.length()) : by_value(text, negative);
+  }
+
+  icu::UnicodeString spell(const icu::UnicodeString& text, bool negative) const {
+    if (text.startsWith(point) != 0 && u_isdigit(text[point.length()]) != 0) {
+      icu::UnicodeString spelt = spell(u"0" + text, negative);
+      const icu::UnicodeString zero = digit_word(0);
+      const int32_t at = spelt.indexOf(zero);
+      return at < 0 ? spelt : spelt.remove(at, zero.length());
+    }
+    if (u_isdigit(text[0]) == 0) return {};
+    if (icu::UnicodeString spelt = digit_by_digit(text); spelt.length() > 0) {
+      return negative ? icu::UnicodeString() : spelt;
+    }
+    const bool ends_in_zero = text.indexOf(point) >= 0 && text.endsWith(u"0", 1) != 0;
+    return ends_in_zero ? with_last_zeros(text, negative) : by_value(text, negative);
   }
 
   icu::RuleBasedNumberFormat words;
   icu::RuleBasedNumberFormat ordinals;
   std::unique_ptr<icu::NumberFormat> figures;
+  icu::UnicodeString point;
   std::mutex mutex;
 };
 
@@ -72,11 +106,14 @@ NumberSpeller::NumberSpeller(const std::string& language) {
 std::string NumberSpeller::spell(std::string_view text) const {
   constexpr size_t kLongestNumber = 64;
   if (!rules_ || text.size() > kLongestNumber) return {};
-  const icu::UnicodeString figures = icu::UnicodeString::fromUTF8(text);
-  if (u_isdigit(figures[0]) == 0) return {};
+  std::u32string characters = to_utf32(text);
+  std::erase_if(characters, [](char32_t character) { return kind_of(character) == CharacterKind::kSpace; });
+  const bool negative = !characters.empty() && is_minus(characters[0]);
+  const icu::UnicodeString figures =
+      icu::UnicodeString::fromUTF8(to_utf8(characters.substr(negative ? 1 : 0)));
   const std::scoped_lock lock(rules_->mutex);
   std::string spelt;
-  return rules_->spell(figures).toUTF8String(spelt);
+  return rules_->spell(figures, negative).toUTF8String(spelt);
 }
 
 }  // namespace gaussmith

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "corpora/lexicon_file.h"
 #include "corpora/number_speller.h"
+#include "corpora/phone_checks.h"
 #include "corpora/text_file.h"
 #include "corpora/unicode.h"
 #include "corpora/word_finder.h"
@@ -58,6 +59,12 @@ Pronunciation pronunciation_of(const LexiconEntry& entry, const PhoneNumbers& nu
   return pronunciation;
 }
 
+void scale_likeliest_to_one(std::vector<Pronunciation>& pronunciations) {
+  float most = 0;
+  for (const Pronunciation& pronunciation : pronunciations) most = std::max(most, pronunciation.probability);
+  for (Pronunciation& pronunciation : pronunciations) pronunciation.probability /= most;
+}
+
 /// Sorts a word's pronunciations, drops repeats and scales the likeliest to 1.
 void tidy(std::vector<Pronunciation>& pronunciations) {
   std::ranges::sort(pronunciations, [](const Pronunciation& left, const Pronunciation& right) {
@@ -66,8 +73,21 @@ void tidy(std::vector<Pronunciation>& pronunciations) {
   });
   pronunciations.erase(std::ranges::unique(pronunciations, {}, &Pronunciation::phones).begin(),
                        pronunciations.end());
-  const float most = std::ranges::max_element(pronunciations, {}, &Pronunciation::probability)->probability;
-  for (Pronunciation& pronunciation : pronunciations) pronunciation.probability /= most;
+  scale_likeliest_to_one(pronunciations);
+}
+
+void replace_pronunciations(std::vector<Pronunciation>& learnt, std::vector<Pronunciation> given) {
+  tidy(given);
+  std::set<std::vector<int>> unmatched;
+  for (const Pronunciation& pronunciation : given) unmatched.insert(pronunciation.phones);
+  const size_t dropped =
+      std::erase_if(learnt, [&](const Pronunciation& old) { return unmatched.erase(old.phones) == 0; });
+  // Training may leave a rare homophone's likeliest below 1, and a word that is not changed stays so.
+  if (dropped == 0 && unmatched.empty()) return;
+  scale_likeliest_to_one(learnt);
+  for (Pronunciation& pronunciation : given) {
+    if (unmatched.contains(pronunciation.phones)) learnt.push_back(std::move(pronunciation));
+  }
 }
 
 std::vector<Word> words_of(std::vector<LexiconEntry> entries, const Lexicon& lexicon,
@@ -129,8 +149,8 @@ void add_spelt(Lexicon& lexicon, const std::map<std::string, std::string>& words
 
 Lexicon read_lexicon(const std::string& path, const std::string& language) {
   Lexicon lexicon = empty_lexicon(language);
-  const std::string text = read_text(path, kMostLexiconBytes);
-  std::vector<LexiconEntry> entries = parse_lexicon(text, path);
+  const std::vector<LexiconRow> rows = lexicon_rows(read_text(path, kMostLexiconBytes), path);
+  std::vector<LexiconEntry> entries = parse_lexicon(rows, path);
   std::erase_if(entries, is_reserved);
 
   std::unordered_set<std::string_view> names;
@@ -146,26 +166,35 @@ Lexicon read_lexicon(const std::string& path, const std::string& language) {
     if (!non_speech_phone(name)) phones.insert(composed(name));
   }
   if (phones.empty()) throw Error("{}: the lexicon has only silence and noise", path);
+  std::vector<const LexiconEntry*> spoken;
+  for (const LexiconEntry& entry : entries) {
+    if (!non_speech_phone(entry.phones[0])) spoken.push_back(&entry);
+  }
+  check_phones(spoken, path);
   lexicon.phones.insert(lexicon.phones.end(), phones.begin(), phones.end());
   std::ranges::move(words_of(std::move(entries), lexicon, path), std::back_inserter(lexicon.words));
   return lexicon;
 }
 
 void add_words(Lexicon& lexicon, const std::string& path) {
-  const std::string text = read_text(path, kMostLexiconBytes);
+  const std::vector<LexiconRow> rows = lexicon_rows(read_text(path, kMostLexiconBytes), path);
   const WordFinder known(lexicon);
-  for (Word& word : words_of(parse_lexicon(text, path), lexicon, path)) {
-    const std::optional<int> found = known.find(word.spelling);
-    if (!found || *found == kUnknownWord) {
-      lexicon.words.push_back(std::move(word));
-      continue;
+  const std::vector<Word> words = words_of(parse_lexicon(rows, path), lexicon, path);
+  // Beside the lexicon's own spelling, such as US, another, such as us, is a word of its own.
+  const auto belongs_to_another = [&](const Word& word, const std::string& spelling) {
+    return word.spelling != spelling && std::ranges::binary_search(words, spelling, {}, &Word::spelling);
+  };
+  std::map<int, std::vector<Pronunciation>> corrections;
+  for (const Word& word : words) {
+    const int found = known.find(word.spelling).value_or(kUnknownWord);
+    if (found == kUnknownWord || belongs_to_another(word, lexicon.words[found].spelling)) {
+      lexicon.words.push_back(word);
+    } else {
+      std::ranges::copy(word.pronunciations, std::back_inserter(corrections[found]));
     }
-    std::vector<Pronunciation>& pronunciations = lexicon.words[*found].pronunciations;
-    for (Pronunciation& added : word.pronunciations) {
-      if (std::ranges::count(pronunciations, added.phones, &Pronunciation::phones) == 0) {
-        pronunciations.push_back(std::move(added));
-      }
-    }
+  }
+  for (auto& [word, given] : corrections) {
+    replace_pronunciations(lexicon.words[word].pronunciations, std::move(given));
   }
 }
 

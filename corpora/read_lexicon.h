@@ -11,7 +11,8 @@ namespace gaussmith {
 /// not matter. A malformed line is an Error with file and line.
 Lexicon read_lexicon(const std::string& path, const std::string& language);
 
-/// Adds a file's words to a trained lexicon. A phone that it lacks is an Error with file and line.
+/// Gives the words of a file exactly its pronunciations in a trained lexicon. Those that were there keep
+/// their learnt probabilities. A phone that the lexicon lacks is an Error with file and line.
 void add_words(Lexicon& lexicon, const std::string& path);
 
 /// Every word of the corpus's transcripts, with its letters as phones.

@@ -173,6 +173,8 @@ std::string to_utf8(std::u32string_view text) {
   return bytes;
 }
 
+bool is_minus(char32_t character) { return character == U'\u2212' || plain_form(character) == U'-'; }
+
 CharacterKind kind_of(char32_t character) {
   using enum CharacterKind;
   if (character <= U' ' || has_property(character, UCHAR_WHITE_SPACE)) return kSpace;

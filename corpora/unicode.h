@@ -37,5 +37,7 @@ enum class CharacterKind {
   kSeparator,  ///< Other punctuation.
 };
 CharacterKind kind_of(char32_t character);
+/// The minus sign, or a hyphen that may stand for it.
+bool is_minus(char32_t character);
 
 }  // namespace gaussmith

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
+#include "corpora/number_signs.h"
 #include "corpora/number_speller.h"
 #include "corpora/text_file.h"
 #include "corpora/unicode.h"
@@ -14,8 +16,8 @@ namespace {
 using Text = std::u32string_view;
 using enum CharacterKind;
 
-/// How far a closing bracket is looked for, in characters.
-constexpr size_t kLongestNoise = 60;
+/// In characters, for brackets that are also signs of mathematics or X-SAMPA, and so may pair by chance.
+constexpr size_t kLongestDoubtfulNoise = 200;
 /// How much punctuation at either end may belong to a word of the lexicon.
 constexpr size_t kLongestAffix = 2;
 
@@ -33,12 +35,24 @@ bool only_has(const Word& word, int phone) {
 
 /// The length of the bracketed noise that starts the text, or 0.
 size_t noise_length(Text text) {
-  using Brackets = std::pair<Text, Text>;
-  for (const auto& [open, close] :
-       {Brackets{U"[", U"]"}, {U"<", U">"}, {U"{", U"}"}, {U"++", U"++"}, {U"((", U"))"}, {U"【", U"】"}}) {
+  struct Brackets {
+    Text open;
+    Text close;
+    size_t longest = Text::npos;
+  };
+  for (const auto& [open, close, longest] : {Brackets{U"[", U"]"},
+                                             {U"((", U"))"},
+                                             {U"【", U"】"},
+                                             {U"<", U">", kLongestDoubtfulNoise},
+                                             {U"{", U"}", kLongestDoubtfulNoise},
+                                             {U"++", U"++", kLongestDoubtfulNoise}}) {
     if (!text.starts_with(open)) continue;
-    const size_t end = text.substr(0, kLongestNoise).find(close, open.size());
-    if (end != Text::npos) return end + close.size();
+    // Stopping at the next opening keeps a stray bracket from swallowing speech, and the time linear.
+    const Text reach = text.substr(0, longest);
+    for (size_t at = open.size(); at < reach.size(); ++at) {
+      if (reach.substr(at).starts_with(close)) return at + close.size();
+      if (reach.substr(at).starts_with(open)) break;
+    }
   }
   return 0;
 }
@@ -52,6 +66,33 @@ bool has_single_quotes(Text text) {
     open |= is_wordlike_at(text, at + 1) && !is_wordlike_at(text, at - 1);
   }
   return false;
+}
+
+/// How many characters of a text are to be taken together: up to a space, unless that groups digits.
+size_t chunk_length(Text text) {
+  size_t length = 0;
+  while (length < text.size() && (!is_kind(text, length, kSpace) || groups_digits(text, length))) ++length;
+  return length;
+}
+
+bool is_spoken_sign(Text text, size_t at) {
+  return is_kind(text, at, kSymbol) || is_sign_of_number(text, at);
+}
+
+/// Whether cutting the text down to the range would lose something that is said.
+bool loses_sign(Text text, size_t start, size_t end) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (at >= start && at < end) continue;
+    if (is_spoken_sign(text, at) || number_prefix_length(text, at) > 0) return true;
+  }
+  return false;
+}
+
+/// ICU puts them between the parts of a long number's name.
+std::string without_soft_hyphens(Text text) {
+  std::u32string visible(text);
+  std::erase(visible, U'\u00AD');
+  return to_utf8(visible);
 }
 
 /// From the first letter or digit to just past the last.
@@ -71,6 +112,10 @@ std::vector<Text> pieces_of(Text text, const Cuts& cuts) {
     start = at + 1;
   }
   return pieces;
+}
+
+std::vector<Text> space_separated(Text text) {
+  return pieces_of(text, [&](size_t at) { return is_kind(text, at, kSpace); });
 }
 
 }  // namespace
@@ -93,8 +138,7 @@ class WordFinder::Tokenizer {
  public:
   Tokenizer(const WordFinder& finder, Text text) : finder_(finder), quoted_(has_single_quotes(text)) {
     while (!text.empty()) {
-      const size_t length =
-          std::ranges::find_if(text, [](char32_t next) { return kind_of(next) == kSpace; }) - text.begin();
+      const size_t length = chunk_length(text);
       text.remove_prefix(length == 0 ? 1 : add_chunk(text, length));
     }
   }
@@ -108,6 +152,7 @@ class WordFinder::Tokenizer {
   void emit(Text text, std::optional<int> word, bool bracketed = false) {
     Token token{.spelling = to_utf8(text), .word = word.value_or(kUnknownWord)};
     token.key = finder_.key_of(token.spelling);
+    token.sought = without_soft_hyphens(text);
     if (token.key == "<s>" || token.key == "</s>" || token.key == "<sil>") return;
     if (word && finder_.tables_->entries[*word].silent) return;
     token.noise = word ? finder_.tables_->entries[*word].noise : bracketed;
@@ -137,15 +182,26 @@ class WordFinder::Tokenizer {
 
   void add_punctuated(Text text) {
     if (add_if_known(text)) return;
+    bool prefixed = false;
     for (size_t start = 0, at = 0; at <= text.size(); ++at) {
-      const bool symbol = is_kind(text, at, kSymbol);
+      if (const size_t prefix = number_prefix_length(text, at); prefix > 0 && !prefixed) {
+        add_word(text.substr(start, at - start));
+        prefixed = true;
+        start = at;
+        at += prefix;
+      }
+      const bool symbol = is_spoken_sign(text, at);
       const bool dash = text.substr(at).starts_with(U"--") || text.substr(at).starts_with(U"..");
       if (at < text.size() && !symbol && !dash && !is_kind(text, at, kSeparator)) continue;
       if (text.substr(at).starts_with(U',') && is_kind(text, at - 1, kDigit) &&
           is_kind(text, at + 1, kDigit)) {
         continue;
       }
-      add_word(text.substr(start, at - start));
+      if (std::exchange(prefixed, false)) {
+        add_prefixed_number(text.substr(start, at - start));
+      } else {
+        add_word(text.substr(start, at - start));
+      }
       if (symbol) emit(text.substr(at, 1), find(text.substr(at, 1)));
       start = at + 1;
     }
@@ -172,15 +228,13 @@ class WordFinder::Tokenizer {
   /// Keeps as much of the punctuation around the word as the lexicon does.
   bool add_if_known(Text text) {
     const auto [first, last] = core_of(text);
-    const auto is_symbol = [](char32_t character) { return kind_of(character) == kSymbol; };
     if (first == last) return false;
     for (size_t start = first - std::min(first, kLongestAffix); start <= first; ++start) {
       for (size_t end = std::min(text.size(), last + kLongestAffix); end >= last; --end) {
         const Text candidate = text.substr(start, end - start);
         const std::optional<int> word = find(candidate);
         if (!word) continue;
-        if (std::ranges::any_of(text.substr(0, start), is_symbol)) return false;
-        if (std::ranges::any_of(text.substr(end), is_symbol)) return false;
+        if (loses_sign(text, start, end)) return false;
         const size_t before = tokens_.size();
         emit(candidate, word);
         if (as_typed(text).size() > candidate.size()) join_from(before, as_typed(text));
@@ -202,14 +256,27 @@ class WordFinder::Tokenizer {
       for (const Text word : words) add_word(word);
     } else if (add_compound(core) || add_clitic(core)) {
       join_from(before, as_typed(text));
+    } else if (const std::vector<Text> groups = space_separated(core); groups.size() > 1) {
+      for (const Text group : groups) add_word(group);
+      join_from(before, core);
     } else {
       emit(as_typed(text), std::nullopt);
     }
   }
 
+  /// Such as -5 or .5, which is an unknown word sooner than a 5.
+  void add_prefixed_number(Text text) {
+    const Text typed = text.substr(0, core_of(text).second);
+    const size_t before = tokens_.size();
+    if (find(typed) || !add_number(typed)) {
+      for (const Text group : space_separated(typed)) emit(group, find(group));
+    }
+    join_from(before, typed);
+  }
+
   bool add_number(Text text) {
     const std::u32string spelt = in_words(text);
-    for (const Text word : pieces_of(spelt, [&](size_t at) { return is_kind(spelt, at, kSpace); })) {
+    for (const Text word : space_separated(spelt)) {
       // ICU leaves a number in figures where its rules run out, so this must not spell again.
       if (std::ranges::any_of(word, [](char32_t character) { return kind_of(character) == kDigit; })) {
         emit(word, find(word));

@@ -17,6 +17,7 @@ struct Token {
   bool noise = false;  ///< Such as [laugh]: it takes the garbage phone, but is no unknown word.
   /// A later word of what was typed as one, such as 21 or well-known. All its words have that spelling.
   bool continues = false;
+  std::string sought;  ///< What the lexicon was asked for, such as "point" in 2.5.
 };
 
 /// Finds a lexicon's words in text, whatever their case or Unicode form. Any thread may use it.

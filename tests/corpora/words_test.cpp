@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <span>
 
 #include "corpora/read_lexicon.h"
@@ -97,6 +98,80 @@ TEST(Lexicons, AddedWordsMustUseTheModelsPhones) {
               HasSubstr("bad:2: the model has no phone \"q\""));
 }
 
+TEST(Lexicons, TablesAndNotationsGiveTheSameWords) {
+  for (const char* text :
+       {"Word\tPronunciation\tGloss\nand\ta n d\tas well\ntwo\tt u\n",
+        "My words,\n,\nWORD , pron,pos\nand, a n d,\"a, or\nb\"\n,,\ntwo,t u,noun\n",
+        "\tIPA\tcount\tword\n1\ta n d\t12\tand\n2\tt u\t3\ttwo\n",
+        "phones;probability;word\na n d;0,5;and\nt u;1;two\n", "word phones\nand\ta n d\ntwo t u\n",
+        "\"word\",\"pron\"\n\"and\",\"a n d\"\n\"two\",\"t u\"\n", "\"and\"\t\"a n d\"\n\"two\"\t\"t u\"\n",
+        "and;a n d;\ntwo;t u;\n", "and,a,n,d\ntwo,t,u,\n", "and|a n d\ntwo|t u\n",
+        "and\t/a n d/\ntwo\t[ t u ]\n", "and [AND] a n d sp\ntwo [] 0.5 t u sp\n",
+        "and 0.5\ta n d\t# a\tremark\ntwo\t1\t/t u/\n"}) {
+    EXPECT_EQ(lexicon_from(text), lexicon_from("and a n d\ntwo t u")) << text;
+  }
+}
+
+TEST(Lexicons, SignsOfXSampaSurviveInColumns) {
+  for (const char* text :
+       {"a\t\"a %b ,c\nb\t\" 2 _< ? J\\ a_/\n", "a,\"\"\"a %b ,c\"\nb,\" 2 _< ? J\\ a_/\n"}) {
+    EXPECT_EQ(entries_of(lexicon_from(text)), "a=\"a.%b.,c b=\".2._<.?.J\\.a_/") << text;
+  }
+  EXPECT_EQ(entries_of(lexicon_from("oeuf\t9\tf\neux\t2\n")), "eux=2 oeuf=9.f");
+}
+
+TEST(Lexicons, WhatMayNotBePhonesIsRefused) {
+  std::string unspaced;
+  std::string counted;
+  for (char letter = 'a'; letter <= 'z'; ++letter) {
+    unspaced += fmt::format("w{0}\t/ʃi{0}/\n", letter);
+    counted += fmt::format("w{} x y {}\n", letter, int{letter});
+  }
+  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
+           {"a\tx\tnoun\nb\tx y\tverb\n", ":2: \"x y\" and \"verb\" are in different columns"},
+           {"a,x,noun\nb,x y\n", ":1: \"x\" and \"noun\" are in different columns"},
+           {"a\t4\tx y\n", ":1: \"4\" and \"x y\" are in different columns"},
+           {"word,ipa,sampa\na,x,x\n", ":1: either of the columns \"ipa\" and \"sampa\""},
+           {"word phones gloss\na x noun\n", ":1: the column \"gloss\" cannot be told from the phones"},
+           {"a\t/x y/, /x z/\n", ":1: the slash or bracket of \"/x\""},
+           {"a 1 x\nb 20 x\nc 3 y\nd 3 x y\ne 7 y\n", ":1: every pronunciation starts with a number"},
+           {counted, ":1: every pronunciation ends with a number"},
+           {unspaced, ":1: nearly every word has one long phone, such as \"ʃia\""}}) {
+    EXPECT_THAT(error_from([&, &text = text] { lexicon_from(text); }), HasSubstr("words.dict" + message));
+  }
+}
+
+TEST(Lexicons, DoubtfulPhonesAreWarnedOf) {
+  const auto warnings = [](const std::string& text) {
+    testing::internal::CaptureStderr();
+    lexicon_from(text);
+    return testing::internal::GetCapturedStderr();
+  };
+  std::string words;
+  for (char letter = 'a'; letter <= 'j'; ++letter) words += fmt::format("{} m a 55\n", letter);
+  EXPECT_EQ(warnings("!SIL sil\n" + words), "");
+  EXPECT_THAT(warnings("My lexicon\n" + words),
+              HasSubstr("words.dict:1: no other word has the phone \"lexicon\""));
+  EXPECT_THAT(warnings("a x\nb x, y\n"), HasSubstr("words.dict:2: \"x,\" is taken for a phone"));
+  EXPECT_THAT(warnings("one wan\nsix siks\nten ten\n"), HasSubstr("words.dict:1: nearly every word"));
+}
+
+TEST(Lexicons, AGivenWordGetsExactlyItsPronunciations) {
+  const TemporaryFolder folder;
+  const std::string training = folder.write("training", "A 1.0 x\nA 1.0 y\nA 1.0 z\nUS y\nWON x\n");
+  Lexicon learnt = read_lexicon(training, "");
+  learnt.words[1].pronunciations = {{{2}, 1, 0.1F}, {{3}, 0.5F, 0.2F}, {{4}, 0.25F, 0.3F}};
+  learnt.words[3].pronunciations[0].probability = 0.9F;
+  Lexicon lexicon = learnt;
+  add_words(lexicon, training);
+  EXPECT_EQ(lexicon, learnt);
+  add_words(lexicon, folder.write("fix", "a z\na y\na x x\nwon z\nUS y\nus z\n"));
+  EXPECT_EQ(entries_of(lexicon), "A=y|z|x.x US=y WON=z us=z");
+  EXPECT_THAT(
+      lexicon.words[1].pronunciations,
+      ElementsAre(Pronunciation{{3}, 1, 0.2F}, Pronunciation{{4}, 0.5F, 0.3F}, Pronunciation{{2, 2}}));
+}
+
 TEST(Transcripts, CasePunctuationAndUnicodeFormsDoNotMatter) {
   const Lexicon lexicon = lexicon_of_words({"IT'S", "CAFÉ", "YES", "STRASSE"});
   for (const char* text :
@@ -132,6 +207,45 @@ TEST(Transcripts, NumbersAreSpeltInTheLanguage) {
   ASSERT_EQ(tokens.size(), 2);
   EXPECT_EQ(std::tuple(tokens[1].spelling, tokens[1].key, tokens[1].continues),
             std::tuple("21", "one", true));
+}
+
+TEST(Transcripts, NumbersKeepTheirSignsPointsAndGroups) {
+  const std::vector<std::string> words{"minus",    "point", "zero",  "one",   "three", "five",
+                                       "thousand", "yes",   "moins", "mille", "cinq"};
+  for (const auto& [language, text, said, labels] : std::vector<std::array<std::string, 4>>{
+           {"en", "-5, (−5)", "minus five minus five", "-5 −5"},
+           {"en", ".5 -.5.", "point five minus point five", ".5 -.5"},
+           {"en", "1.50 3.0", "one point five zero three point zero", "1.50 3.0"},
+           {"en", "5° +5 °yes° 1/3", "five ?° ?+ five yes one ?/ three", "5 ° + 5 yes 1 / 3"},
+           {"en", "3-5 3%-5 yes-5", "three five three ?% five yes five", "3-5 3 % 5 yes-5"},
+           {"en", "--5 ...5 - 5 yes--5 5.", "five five five yes five five", "5 5 5 yes 5 5"},
+           {"en", "1\u00A0000 1\u00A05", "one thousand one five", "1\u00A0000 1 5"},
+           {"fr", "1\u202F005, -1\u00A0000 .5", "mille cinq moins mille ?.5", "1\u202F005 -1\u00A0000 .5"},
+           {"", "-5 1\u00A0000", "?-5 ?1 ?000", "-5 1\u00A0000"}}) {
+    const Lexicon lexicon = lexicon_of_words(words, language);
+    EXPECT_EQ(words_in(text, lexicon), said);
+    std::vector<std::string> spellings;
+    for (const Token& token : WordFinder(lexicon).tokenize(text)) {
+      if (!token.continues) spellings.push_back(token.spelling);
+    }
+    EXPECT_EQ(fmt::format("{}", fmt::join(spellings, " ")), labels);
+  }
+  EXPECT_EQ(words_in("5° -5 -3,", lexicon_of_words({"5", "-3"})), "5 ?° ?-5 -3");
+}
+
+TEST(Transcripts, TheMissingWordOfANumberIsNamed) {
+  const std::vector<Token> tokens = WordFinder(lexicon_of_words({"two", "five"}, "en")).tokenize("2.5");
+  ASSERT_EQ(tokens.size(), 3);
+  EXPECT_EQ(std::tuple(tokens[1].word, tokens[1].spelling, tokens[1].sought),
+            std::tuple(kUnknownWord, "2.5", "point"));
+}
+
+TEST(Transcripts, ANoiseMayBeLongButAStrayBracketSwallowsNothing) {
+  const Lexicon lexicon = lexicon_of_words({"yes"});
+  EXPECT_EQ(words_in("[yes" + std::string(5000, ' ') + "yes] yes", lexicon), "! yes");
+  EXPECT_EQ(words_in("<yes" + std::string(195, ' ') + "> yes", lexicon), "! yes");
+  EXPECT_EQ(words_in("<yes" + std::string(196, ' ') + "> yes", lexicon), "yes yes");
+  EXPECT_EQ(words_in("[yes yes [laugh] yes", lexicon), "yes yes ! yes");
 }
 
 TEST(Transcripts, BracketsHoldNoisesButParenthesesHoldWords) {
