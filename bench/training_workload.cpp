@@ -46,10 +46,12 @@ Workload training_workload(const TrainingInput& input) {
   const TrainingRequest request{.corpus = synthetic ? *synthetic : input.corpus,
                                 .recipe = input.recipe,
                                 .lexicon = input.lexicon,
-                                .allow_commands = input.allow_commands};
+                                .allow_commands = input.allow_commands,
+                                .tiers = input.tiers};
   const Recipe recipe = load_recipe(request.recipe);
   const double seconds =
-      prepare_audio(read_corpus(request.corpus, {Split::kTrain, input.allow_commands, false})).seconds();
+      prepare_audio(read_corpus(request.corpus, {Split::kTrain, input.allow_commands, false, input.tiers}))
+          .seconds();
 
   Workload workload{"training/" + recipe.name,
                     {std::llround(seconds * 1000 / recipe.front_end.frame_shift_ms)}};

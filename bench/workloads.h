@@ -56,6 +56,7 @@ struct TrainingInput {
   std::string lexicon;
   std::string recipe = "mono";
   bool allow_commands = false;
+  std::vector<std::string> tiers;  ///< The TextGrid tiers that hold speech. Empty: told by their names.
 };
 Workload training_workload(const TrainingInput& input);
 

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "cli/command.h"
 #include "cli/json_output.h"
+#include "corpora/read_corpus.h"
 #include "formats/alignment_lists.h"
 #include "recipes/alignment_files.h"
 #include "recipes/corpus_alignment.h"
@@ -47,7 +48,9 @@ class AlignCommand : public Command {
     const AlignmentOutput output{folder_, *value_named<AlignmentFormat>(format_, kAlignmentFormatNames)};
     const std::unique_ptr<Backend> backend = make_backend(flags.backend);
     Model model = load_model(model_);
-    PreparedCorpus prepared = prepare_for_alignment(model, corpus_, lexicon_, flags.allow_commands);
+    const CorpusOptions options{
+        .split = Split::kAll, .allow_commands = flags.allow_commands, .tiers = flags.tiers};
+    PreparedCorpus prepared = prepare_for_alignment(model, read_corpus(corpus_, options), lexicon_);
     std::vector<Problem>& problems = prepared.corpus.problems;
     refuse_to_overwrite(prepared.corpus, output);
     warn_of(problems);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cli/json_output.h"
 #include "recipes/corpus_check.h"
@@ -14,6 +16,7 @@ int64_t unknown_count(const PreparedCorpus& prepared) {
 void print_check(const CorpusCheck& check) {
   const PreparedCorpus& prepared = check.prepared;
   for (const Problem& problem : prepared.corpus.problems) fmt::print("{}\n", problem.text());
+  for (const Problem& problem : check.fatal) fmt::print("{}: {}\n", problem.where.text(), problem.message);
   for (const UnknownWord& word : prepared.unknown_words) {
     fmt::print("{}: unknown word: {} ({})\n", word.first_seen.text(), word.spelling, word.count);
   }
@@ -39,8 +42,8 @@ void print_check(const CorpusCheck& check) {
                             prepared.lexicon.graphemic ? " (letters)" : ""));
   row("rare phones", fmt::format("{} heard under {} times{}{}", check.rare_phones.size(), kRarePhoneCount,
                                  rare.empty() ? "" : ":", rare));
-  row("problems",
-      fmt::format("{}, and {} warnings", check.errors(), prepared.corpus.problems.size() - check.errors()));
+  row("problems", fmt::format("{}, and {} warnings", check.errors(),
+                              std::ranges::count(prepared.corpus.problems, false, &Problem::skipped)));
 }
 
 nlohmann::ordered_json check_json(const CorpusCheck& check) {
@@ -50,6 +53,8 @@ nlohmann::ordered_json check_json(const CorpusCheck& check) {
     rare.push_back({{"phone", phone.name}, {"count", phone.count}});
   auto tiers = nlohmann::ordered_json::array();
   for (const auto& [name, count] : check.speaker_tiers) tiers.push_back({{"tier", name}, {"count", count}});
+  std::vector<Problem> problems = prepared.corpus.problems;
+  problems.insert(problems.end(), check.fatal.begin(), check.fatal.end());
   return {{"layout", prepared.corpus.layout},
           {"utterances", prepared.corpus.utterances.size()},
           {"hours", prepared.seconds() / 3600},
@@ -59,7 +64,7 @@ nlohmann::ordered_json check_json(const CorpusCheck& check) {
           {"phones", prepared.lexicon.phones.size() - kFirstSpeechPhone},
           {"unknown_words", unknown_words_json(prepared.unknown_words)},
           {"rare_phones", rare},
-          {"problems", problems_json(prepared.corpus.problems)}};
+          {"problems", problems_json(problems)}};
 }
 
 class CheckCommand : public Command {
@@ -74,6 +79,7 @@ class CheckCommand : public Command {
 
   int run(const CommonFlags& flags) override {
     options_.allow_commands = flags.allow_commands;
+    options_.tiers = flags.tiers;
     const CorpusCheck check = check_corpus(corpus_, options_);
     flags.json ? print_json(check_json(check)) : print_check(check);
     if (check.errors() == 0) return 0;

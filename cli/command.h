@@ -21,6 +21,7 @@ struct CommonFlags {
   bool json = false;
   bool quiet = false;
   bool allow_commands = false;
+  std::vector<std::string> tiers;  ///< The TextGrid tiers that hold speech. Empty: told by their names.
 };
 
 /// Declares a command's arguments. It keeps CLI11, which is slow to compile, in one file.
@@ -46,7 +47,7 @@ class Arguments {
 
   /// --backend. Every command has --threads, --json and --quiet.
   void takes_backend();
-  /// --allow-commands.
+  /// --allow-commands and --tier.
   void reads_corpora();
 
  private:

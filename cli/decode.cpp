@@ -45,6 +45,7 @@ class Decode : public Command {
 
   int run(const CommonFlags& flags) override {
     options_.allow_commands = flags.allow_commands;
+    options_.tiers = flags.tiers;
     const Evaluation evaluation =
         evaluate(load_model(model_), corpus_, options_, *make_backend(flags.backend));
     warn_of(evaluation.problems);

@@ -31,7 +31,8 @@ class FeaturesCommand : public Command {
   int run(const CommonFlags& flags) override {
     refuse_to_overwrite(input_, output_.path);
     FrontEnd front_end = chosen_front_end();
-    Corpus corpus = read_corpus(input_, {Split::kAll, flags.allow_commands, /*needs_transcripts=*/false});
+    Corpus corpus =
+        read_corpus(input_, {Split::kAll, flags.allow_commands, /*needs_transcripts=*/false, flags.tiers});
     const std::vector<AudioInfo> audio = survey_audio(corpus);
     if (recipe_.empty() && front_end.sample_rate == 0) front_end.sample_rate = common_sample_rate(audio);
     front_end = fit_front_end(front_end, audio);

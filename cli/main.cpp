@@ -87,6 +87,7 @@ void Arguments::takes_backend() {
 
 void Arguments::reads_corpora() {
   flag("--allow-commands", common_.allow_commands, "Run the shell commands in a wav.scp");
+  repeated("--tier", common_.tiers, "A TextGrid tier that holds speech (default: told by the tiers' names)");
 }
 
 namespace {

@@ -68,6 +68,7 @@ class Train : public Command {
       throw UsageError("--lm needs --test");
     request_.backend = flags.backend;
     request_.training.allow_commands = flags.allow_commands;
+    request_.training.tiers = flags.tiers;
     const std::unique_ptr<PlacedCluster> cluster = join_cluster();
     if (cluster->rank() > 0) set_verbosity(Verbosity::kMute);
 

@@ -48,6 +48,15 @@ void gather_files(const Path& folder, int depth, std::set<Path>& visited, std::v
   }
 }
 
+bool holds_audio(const Path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    if (audio_rank(entry->path()) && !entry->path().filename().native().starts_with('.')) return true;
+  }
+  return false;
+}
+
 /// Each file under its name and, unless it is text, under its stem too.
 std::map<std::string, Path> listing_of(const Path& folder) {
   std::vector<Path> files = files_in(folder);
@@ -108,21 +117,34 @@ AudioFinder AudioFinder::near(const Path& folder) {
   for (const char* name : {"clips", "wavs", "wav", "audio"}) {
     if (is_folder(folder / name)) folders.push_back(folder / name);
   }
-  folders.emplace_back();
-  for (const char* above : {"..", "../..", "../../.."}) folders.push_back(folder / above);
-  return AudioFinder(std::move(folders));
+  return AudioFinder(std::move(folders), {Path(), folder / "..", folder / "../..", folder / "../../.."});
 }
 
 std::string AudioFinder::find(std::string_view name) {
-  for (const Path& folder : folders_) {
-    if (is_file(folder / name)) return folder / name;
-  }
   std::string with_slashes(name);
   std::ranges::replace(with_slashes, '\\', '/');
-  for (const Path& folder : folders_) {
+  const std::vector<Path>& folders = folders_for(Path(with_slashes).parent_path());
+  for (const Path& folder : folders) {
+    if (is_file(folder / name)) return folder / name;
+  }
+  for (const Path& folder : folders) {
     if (const std::optional<Path> found = find_loosely(folder / with_slashes)) return *found;
   }
   return folders_.front() / name;
+}
+
+const std::vector<Path>& AudioFinder::folders_for(const Path& subfolder) {
+  if (distant_folders_.empty() || subfolder.is_absolute()) return folders_;
+  const auto [entry, added] = folders_by_subfolder_.try_emplace(subfolder, folders_);
+  std::vector<Path>& folders = entry->second;
+  const auto leads_to_audio = [&](const Path& folder) { return holds_audio(folder / subfolder); };
+  if (!added || std::ranges::any_of(folders, leads_to_audio)) return folders;
+  for (const Path& folder : distant_folders_) {
+    folders.push_back(folder);
+    // The working directory is not the corpus's own, so audio there may be any other.
+    if (!folder.empty() && leads_to_audio(folder)) break;
+  }
+  return folders;
 }
 
 std::optional<Path> AudioFinder::find_loosely(const Path& path) {

@@ -29,8 +29,10 @@ std::vector<Path> files_under(const Path& folder);
 /// backslashes, or in another case or Unicode form than the file system's.
 class AudioFinder {
  public:
-  /// Relative names are tried in each of these.
-  explicit AudioFinder(std::vector<Path> folders) : folders_(std::move(folders)) {}
+  /// Relative names are tried in each of `folders`. The distant ones are tried only until a name leads
+  /// to a folder with audio, so that a namesake from elsewhere cannot stand in for a missing file.
+  explicit AudioFinder(std::vector<Path> folders, std::vector<Path> distant_folders = {})
+      : folders_(std::move(folders)), distant_folders_(std::move(distant_folders)) {}
   /// For a list in `folder`: there, in its usual subfolders, in the working directory, and above it.
   static AudioFinder near(const Path& folder);
 
@@ -38,9 +40,12 @@ class AudioFinder {
   std::string find(std::string_view name);
 
  private:
+  const std::vector<Path>& folders_for(const Path& subfolder);
   std::optional<Path> find_loosely(const Path& path);
 
   std::vector<Path> folders_;
+  std::vector<Path> distant_folders_;
+  std::map<Path, std::vector<Path>> folders_by_subfolder_;
   std::map<Path, std::map<std::string, Path>> listings_;
 };
 

@@ -140,6 +140,9 @@ void finish_corpus(Corpus& corpus, const CorpusOptions& options) {
     if (fault.empty()) {
       const auto [first, added] = origins.try_emplace(utterance.id, utterance.origin);
       if (!added) fault = "already listed at " + first->second.text();
+      if (!added && corpus.layout == "manifest" && utterance.start == 0 && !utterance.end) {
+        fault += " (parts of one recording need columns named start and end)";
+      }
     }
     if (fault.empty()) {
       usable.push_back(std::move(utterance));

@@ -5,13 +5,17 @@
 //   ben/story.FLAC       ben/story.txt
 //   interview.mp3        interview.TextGrid
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include "corpora/layouts.h"
+#include "corpora/plain_transcript.h"
 #include "corpora/read_textgrid.h"
 #include "corpora/text_file.h"
+#include "corpora/tier_names.h"
 #include "corpora/transcript_tiers.h"
 #include "corpora/unicode.h"
 
@@ -46,13 +50,29 @@ std::map<std::string, Namesakes> group_by_stem(std::span<const Path> files) {
   return groups;
 }
 
-void add_textgrid(Utterance whole, Corpus& corpus) {
-  std::vector<TranscriptTier> tiers = transcript_tiers(read_textgrid(whole.textgrid));
-  if (tiers.empty()) {
+/// What the recordings of one corpus are read with, and into.
+struct FolderReading {
+  Path root;
+  CorpusOptions options;
+  Corpus corpus{.layout = "folders"};
+  std::set<std::string> tier_names;  ///< Whole, and without their owners.
+};
+
+void add_textgrid(Utterance whole, FolderReading& reading) {
+  TextGrid grid = read_textgrid(whole.textgrid);
+  for (const TextGrid::Tier& tier : grid.tiers) {
+    if (tier.has_points) continue;
+    reading.tier_names.insert({composed(trimmed(tier.name)), composed(parse_tier_name(tier.name).contents)});
+  }
+  TierChoice choice = transcript_tiers(std::move(grid), whole.textgrid, reading.options.tiers);
+  Corpus& corpus = reading.corpus;
+  std::ranges::move(choice.warnings, std::back_inserter(corpus.problems));
+  if (choice.tiers.empty()) {
+    if (!reading.options.tiers.empty()) throw Error("no tier named with --tier has text here");
     whole.transcript = "";
     corpus.utterances.push_back(whole);
   }
-  for (TranscriptTier& tier : tiers) {
+  for (TranscriptTier& tier : choice.tiers) {
     for (TextGrid::Interval& interval : tier.utterances) {
       Utterance& utterance = corpus.utterances.emplace_back(whole);
       utterance.speaker = tier.speaker.value_or(whole.speaker);
@@ -64,32 +84,39 @@ void add_textgrid(Utterance whole, Corpus& corpus) {
   }
 }
 
-/// HTK and Festival also call their lists of timed labels .lab.
-bool is_timed_labels(const std::vector<Line>& lines) {
-  return lines.size() > 1 && std::all_of(lines.begin() + 1, lines.end(), [](const Line& line) {
-           const std::vector<std::string_view> fields = fields_of(line.text);
-           return fields.size() >= 3 && number_in(fields[0]) && number_in(fields[1]);
-         });
+/// Empty if the file cannot be read as a transcript.
+std::string all_words_in(const Path& file) {
+  try {
+    if (extension_of(file) != ".textgrid") return read_plain_transcript(file).text;
+    std::string words;
+    for (const TranscriptTier& tier : transcript_tiers(read_textgrid(file), file, {}).tiers) {
+      for (const TextGrid::Interval& interval : tier.utterances) words.append(interval.text) += ' ';
+    }
+    return words;
+  } catch (const Error&) {
+    return "";
+  }
 }
 
-/// TIMIT puts the numbers of the first and last sample before the words.
-std::string_view without_sample_range(std::string_view text) {
-  constexpr double kFewestSamples = 4000;
-  const auto [first, rest] = split_first(text);
-  const auto [last, words] = split_first(rest);
-  return first == "0" && number_in(last) > kFewestSamples && !words.empty() ? words : text;
-}
-
-void add_plain_text(Utterance utterance, Corpus& corpus) {
-  const std::string text = read_text(utterance.origin.file);
-  const std::vector<Line> lines = lines_of(text);
-  if (is_timed_labels(lines)) throw Error("it lists times and labels; expected the words alone");
-  utterance.transcript = without_sample_range(trimmed(text));
-  utterance.origin.line = lines.empty() ? 1 : lines[0].number;
+void add_plain_text(Utterance utterance, const Namesakes& files, Corpus& corpus) {
+  const Path used = utterance.origin.file;
+  PlainTranscript transcript = read_plain_transcript(used);
+  for (const auto& [extension, other] : files.transcripts) {
+    const std::string words = other == used ? "" : all_words_in(other);
+    if (words.empty() || say_much_the_same(transcript.text, words)) continue;
+    const Location where{other};
+    corpus.problems.push_back(
+        {where, used.filename().string() + " is used in its place, and says something else", "", false});
+  }
+  utterance.transcript = std::move(transcript.text);
+  utterance.origin.line = transcript.line;
   corpus.utterances.push_back(std::move(utterance));
 }
 
-void add_recording(const Namesakes& files, const Path& root, const CorpusOptions& options, Corpus& corpus) {
+void add_recording(const Namesakes& files, FolderReading& reading) {
+  const Path& root = reading.root;
+  const CorpusOptions& options = reading.options;
+  Corpus& corpus = reading.corpus;
   const Path audio = *std::ranges::min_element(files.audio, {}, audio_rank);
   for (const Path& other : files.audio) {
     if (other == audio) continue;
@@ -106,14 +133,29 @@ void add_recording(const Namesakes& files, const Path& root, const CorpusOptions
   });
   if (extension == kTranscriptExtensions.end()) return corpus.utterances.push_back(std::move(utterance));
 
-  utterance.origin.file = files.transcripts.at(std::string(*extension));
   if (files.transcripts.contains(".textgrid")) utterance.textgrid = files.transcripts.at(".textgrid");
+  const bool from_tiers =
+      *extension == ".textgrid" || (!options.tiers.empty() && !utterance.textgrid.empty());
+  utterance.origin.file = files.transcripts.at(from_tiers ? ".textgrid" : std::string(*extension));
   try {
-    (*extension == ".textgrid" ? add_textgrid : add_plain_text)(utterance, corpus);
+    from_tiers ? add_textgrid(utterance, reading) : add_plain_text(utterance, files, corpus);
   } catch (const Error& error) {
     corpus.problems.push_back(problem_from(error, utterance.origin.file));
     corpus.problems.back().skipped = options.needs_transcripts;
     if (!options.needs_transcripts) corpus.utterances.push_back(std::move(utterance));
+  }
+}
+
+void require_named_tiers(const FolderReading& reading) {
+  constexpr size_t kMostListed = 20;
+  for (const std::string& name : reading.options.tiers) {
+    if (reading.tier_names.contains(composed(name))) continue;
+    std::vector<std::string> known;
+    for (const std::string& other : reading.tier_names) {
+      if (known.size() < kMostListed) known.push_back(excerpt(other));
+    }
+    throw Error("{}: no TextGrid that can be read has an interval tier named {}{}{}", reading.root.string(),
+                excerpt(name), known.empty() ? "" : "; the names include ", fmt::join(known, ", "));
   }
 }
 
@@ -126,10 +168,10 @@ std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files
     if (audio_rank(file)) folders_with_audio.insert(file.parent_path());
   }
   if (folders_with_audio.empty()) return std::nullopt;
-  Corpus corpus{.layout = "folders"};
+  FolderReading reading{root, options};
   for (const auto& [stem, group] : group_by_stem(files)) {
     if (!group.audio.empty()) {
-      add_recording(group, root, options, corpus);
+      add_recording(group, reading);
       continue;
     }
     for (const auto& [extension, file] : group.transcripts) {
@@ -137,10 +179,11 @@ std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files
       // A .txt at the top is as likely a README or a lexicon as a transcript.
       if (extension == ".txt" && !file.lexically_relative(root).has_parent_path()) continue;
       const Location where{file};
-      corpus.problems.push_back({where, "there is no audio of the same name beside it"});
+      reading.corpus.problems.push_back({where, "there is no audio of the same name beside it"});
     }
   }
-  return corpus;
+  require_named_tiers(reading);
+  return std::move(reading.corpus);
 }
 
 std::optional<Corpus> read_one_recording(const Path& path, const CorpusOptions& options) {
@@ -149,11 +192,12 @@ std::optional<Corpus> read_one_recording(const Path& path, const CorpusOptions& 
   std::vector<Path> files = files_in(root);
   std::erase_if(files, [](const Path& file) { return audio_rank(file).has_value(); });
   files.push_back(root / path.filename());
-  Corpus corpus{.layout = "folders"};
+  FolderReading reading{root, options};
   for (const auto& [stem, group] : group_by_stem(files)) {
-    if (!group.audio.empty()) add_recording(group, root, options, corpus);
+    if (!group.audio.empty()) add_recording(group, reading);
   }
-  return corpus;
+  require_named_tiers(reading);
+  return std::move(reading.corpus);
 }
 
 }  // namespace gaussmith

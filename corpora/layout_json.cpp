@@ -14,9 +14,14 @@ std::optional<Corpus> read_json_manifest(const Path& path, std::string_view text
   AudioFinder finder = AudioFinder::near(path.parent_path());
   Corpus corpus{.layout = "manifest"};
   bool names_audio = false;
+  bool has_records = false;
   visit_json_records(text, path, corpus.problems, [&](const nlohmann::json& record, const Location& where) {
     std::vector<std::string> keys;
     for (const auto& item : record.items()) keys.push_back(item.key());
+    if (!std::exchange(has_records, true)) {
+      if (const std::optional<Problem> warning = unread_times(keys, where))
+        corpus.problems.push_back(*warning);
+    }
     ManifestRow row;
     for (const auto& [column, index] : find_columns(keys)) {
       const nlohmann::json& value = record[keys[index]];
@@ -26,7 +31,8 @@ std::optional<Corpus> read_json_manifest(const Path& path, std::string_view text
     names_audio |= row.contains(Column::kAudio);
     add_row(std::move(row), where, finder, corpus);
   });
-  return names_audio ? std::optional(std::move(corpus)) : std::nullopt;
+  const bool unreadable = !has_records && !corpus.problems.empty();
+  return names_audio || unreadable ? std::optional(std::move(corpus)) : std::nullopt;
 }
 
 }  // namespace gaussmith

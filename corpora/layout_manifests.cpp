@@ -3,12 +3,17 @@
 //   train.tsv  dev.tsv  test.tsv  validated.tsv  clips/
 
 #include <algorithm>
+#include <array>
 
 #include "corpora/layouts.h"
 #include "corpora/text_file.h"
 
 namespace gaussmith {
 namespace {
+
+constexpr auto kCommonVoiceExtras =
+    std::to_array<std::string_view>({"invalidated.tsv", "reported.tsv", "validated_sentences.tsv",
+                                     "unvalidated_sentences.tsv", "clip_durations.tsv"});
 
 std::optional<Corpus> read_manifest(const Path& path) {
   const std::string text = read_text(path);
@@ -40,23 +45,56 @@ std::vector<Path> manifests_in(const Path& folder, Split split) {
   std::vector<Path> files = files_in(folder);
   std::erase_if(files, [](const Path& file) { return !has_manifest_extension(file); });
   prefer(files, "supervisions", true);
-  // Common Voice's lists of rejected clips and of other things than clips.
-  for (const char* word : {"invalidated", "reported", "sentences", "durations"}) prefer(files, word, false);
+  const bool common_voice = is_folder(folder / "clips") || is_file(folder / "validated.tsv");
+  if (common_voice) {
+    // Its lists of rejected clips and of other things than clips.
+    std::erase_if(files, [](const Path& file) {
+      return std::ranges::count(kCommonVoiceExtras, file.filename().native()) > 0;
+    });
+  }
   if (split != Split::kAll) prefer(files, split == Split::kTrain ? "train" : "test", true);
-  prefer(files, "validated", true);
+  if (common_voice) prefer(files, "validated", true);
   return files;
+}
+
+bool has_transcripts(const Corpus& corpus) {
+  return std::ranges::any_of(corpus.utterances,
+                             [](const Utterance& entry) { return entry.transcript.has_value(); });
+}
+
+/// Why a manifest that was read gives no transcripts.
+std::string lack_of_transcripts(const Corpus& listed, const Path& file) {
+  if (!listed.utterances.empty())
+    return file.string() + ": it names audio, but has no column or key named text";
+  const auto fault = std::ranges::find(listed.problems, true, &Problem::skipped);
+  if (fault != listed.problems.end()) return fmt::format("{}: {}", fault->where.text(), fault->message);
+  return file.string() + ": it has a header but no rows; to use another list, give that list's path";
+}
+
+std::optional<Corpus> manifest_if_readable(const Path& file) {
+  try {
+    return read_manifest(file);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
 
 std::optional<Corpus> read_manifests(const Path& path, const CorpusOptions& options) {
-  if (!is_folder(path)) return read_manifest(path);
+  if (!is_folder(path)) {
+    std::optional<Corpus> corpus = read_manifest(path);
+    // Where there are problems, their list says more than the first of them.
+    if (corpus && options.needs_transcripts && !has_transcripts(*corpus) && corpus->problems.empty()) {
+      throw Error("{}", lack_of_transcripts(*corpus, path));
+    }
+    return corpus;
+  }
   Corpus corpus;
   for (const Path& file : manifests_in(path, options.split)) {
     try {
       std::optional<Corpus> part = read_manifest(file);
-      const auto transcribed = [](const Utterance& utterance) { return utterance.transcript.has_value(); };
-      if (!part || std::ranges::none_of(part->utterances, transcribed)) continue;
+      if (!part || !has_transcripts(*part)) continue;
       corpus.layout = part->layout;
       std::ranges::move(part->utterances, std::back_inserter(corpus.utterances));
       std::ranges::move(part->problems, std::back_inserter(corpus.problems));
@@ -66,6 +104,25 @@ std::optional<Corpus> read_manifests(const Path& path, const CorpusOptions& opti
   }
   if (corpus.layout.empty() && corpus.problems.empty()) return std::nullopt;
   return corpus;
+}
+
+void explain_missing_transcripts(const Path& root, std::span<const Path> files, Split split) {
+  constexpr int kMostListsTried = 20;
+  int tried = 0;
+  std::optional<Corpus> listed;
+  for (const Path& file : files) {
+    if (!file.lexically_relative(root).has_parent_path()) continue;
+    const bool is_list = has_manifest_extension(file) && ++tried <= kMostListsTried;
+    listed = is_list ? manifest_if_readable(file) : std::nullopt;
+    if (file.filename() == "wav.scp" || (listed && has_transcripts(*listed))) {
+      throw Error("{}: lists are sought only at the top of a corpus; give the folder {}", file.string(),
+                  file.parent_path().string());
+    }
+  }
+  for (const Path& file : manifests_in(root, split)) {
+    listed = manifest_if_readable(file);
+    if (listed) throw Error("{}", lack_of_transcripts(*listed, file));
+  }
 }
 
 }  // namespace gaussmith

@@ -27,6 +27,9 @@ std::optional<Corpus> read_librispeech(const Path& root, std::span<const Path> f
 std::optional<Corpus> read_folders(const Path& root, std::span<const Path> files,
                                    const CorpusOptions& options);
 
+/// For a folder that gave no transcripts: throws an Error if a list among its files shows why.
+void explain_missing_transcripts(const Path& root, std::span<const Path> files, Split split);
+
 /// Throws an Error unless the text is a channel's number, from 0.
 int channel_in(std::string_view text);
 

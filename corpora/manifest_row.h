@@ -15,6 +15,9 @@ enum class Column { kAudio, kText, kSpeaker, kId, kStart, kEnd, kDuration, kChan
 /// Which of the names stands for each column. Case, spaces and punctuation in them do not count.
 std::map<Column, size_t> find_columns(std::span<const std::string> names);
 
+/// A warning if the names give a start only in another unit than seconds.
+std::optional<Problem> unread_times(std::span<const std::string> names, const Location& where);
+
 using ManifestRow = std::map<Column, std::string>;
 
 /// Adds the row's utterance to the corpus, or else its problem.

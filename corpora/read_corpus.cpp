@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "corpora/layouts.h"
+#include "corpora/plain_transcript.h"
 #include "corpora/text_file.h"
 
 namespace gaussmith {
@@ -15,17 +16,54 @@ int64_t transcript_count(const std::optional<Corpus>& corpus) {
                                [](const Utterance& entry) { return entry.transcript.has_value(); });
 }
 
+struct RecordingWords {
+  std::string text;
+  Location origin;
+};
+
+std::map<std::string, RecordingWords> words_by_recording(const Corpus& corpus) {
+  std::map<std::string, RecordingWords> words;
+  for (const Utterance& utterance : corpus.utterances) {
+    if (!utterance.transcript || trimmed(*utterance.transcript).empty()) continue;
+    const auto entry =
+        words.try_emplace(Path(utterance.audio).lexically_normal(), RecordingWords{"", utterance.origin})
+            .first;
+    entry->second.text.append(*utterance.transcript) += ' ';
+  }
+  return words;
+}
+
+/// `used`, with a warning if `other` gives some of its recordings quite other words.
+Corpus chosen_over(Corpus used, const std::optional<Corpus>& other) {
+  if (!other || transcript_count(other) == 0) return used;
+  const std::map<std::string, RecordingWords> ours = words_by_recording(used);
+  std::optional<Problem> warning;
+  int count = 0;
+  for (const auto& [audio, theirs] : words_by_recording(*other)) {
+    const auto own = ours.find(audio);
+    if (own == ours.end() || say_much_the_same(own->second.text, theirs.text) || ++count > 1) continue;
+    warning = {theirs.origin, own->second.origin.text() + " is used in its place, and says something else",
+               "", false};
+  }
+  if (!warning) return used;
+  if (count > 1) warning->message += fmt::format("; likewise for {} more of the recordings", count - 1);
+  used.problems.push_back(*warning);
+  return used;
+}
+
 /// A folder may hold both manifests and transcripts beside the audio. Whichever transcribes more wins.
 Corpus read_tree(const Path& root, const CorpusOptions& options) {
-  std::optional<Corpus> listed = read_manifests(root, options);
+  std::optional<Corpus> listed = options.tiers.empty() ? read_manifests(root, options) : std::nullopt;
   const std::vector<Path> files = files_under(root);
   std::optional<Corpus> found = read_librispeech(root, files);
   if (!found) found = read_folders(root, files, options);
-  if (transcript_count(listed) > 0 && transcript_count(listed) >= transcript_count(found))
-    return std::move(*listed);
-  if (listed && transcript_count(found) <= 0) {
-    throw Error("{}: {}", listed->problems[0].where.text(), listed->problems[0].message);
-  }
+  if (listed && transcript_count(listed) > 0 && transcript_count(listed) >= transcript_count(found))
+    return chosen_over(std::move(*listed), found);
+  if (found && transcript_count(found) > 0) return chosen_over(std::move(*found), listed);
+  if (listed) throw Error("{}: {}", listed->problems[0].where.text(), listed->problems[0].message);
+  const bool has_faulty_transcripts = found && std::ranges::any_of(found->problems, &Problem::skipped);
+  if (options.needs_transcripts && !has_faulty_transcripts)
+    explain_missing_transcripts(root, files, options.split);
   if (found) return std::move(*found);
   throw Error("{}: not a corpus: it holds no audio, wav.scp, etc/*.fileids or manifest", root.string());
 }
@@ -56,6 +94,9 @@ int channel_in(std::string_view text) {
 
 Corpus read_corpus(const std::string& path, const CorpusOptions& options) {
   Corpus corpus = read_any_layout(path, options);
+  if (!options.tiers.empty() && corpus.layout != "folders") {
+    throw Error("{}: --tier is for audio beside TextGrids, and the layout here is {}", path, corpus.layout);
+  }
   corpus.path = path;
   finish_corpus(corpus, options);
   return corpus;

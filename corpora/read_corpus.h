@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/corpus.h"
 
@@ -14,6 +15,8 @@ struct CorpusOptions {
   bool allow_commands = false;
   /// Whether an utterance with no transcript, or an empty one, is skipped as a problem.
   bool needs_transcripts = true;
+  /// The TextGrid tiers that hold speech. Empty: they are told by their names.
+  std::vector<std::string> tiers;
 };
 
 /// Recognises the layout of a folder, a manifest or a single audio file, and reads it without

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 
 #include "base/error.h"
 #include "corpora/text_file.h"
@@ -17,6 +18,8 @@ namespace gaussmith {
 namespace {
 
 constexpr int64_t kMostTextGridBytes = int64_t{256} << 20;
+/// Some aligners start a TextGrid in the middle of their first frame.
+constexpr double kLatestGridStart = 0.02;
 
 class PraatScanner {
  public:
@@ -114,16 +117,32 @@ TextGrid::Tier read_tier(PraatScanner& scanner) {
   return tier;
 }
 
+bool is_praat_binary(const std::string& path) {
+  constexpr std::string_view kSignature = "ooBinaryFile";
+  std::string head(kSignature.size(), ' ');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  return head == kSignature;
+}
+
 }  // namespace
 
 TextGrid read_textgrid(const std::string& path) {
+  if (is_praat_binary(path)) throw Error("{}: a binary TextGrid; in Praat, use \"Save as text file\"", path);
   std::string text = read_text(path, kMostTextGridBytes);
   PraatScanner scanner(text, path);
   if (text.substr(0, 100).find("\"ooTextFile") == text.npos || !scanner.text().starts_with("ooTextFile") ||
       scanner.text() != "TextGrid") {
     throw Error("{}: not a TextGrid; in Praat, use \"Save as text file\"", path);
   }
-  TextGrid grid{.start = scanner.number(), .end = scanner.number()};
+  TextGrid grid{.start = scanner.number()};
+  // A sound file always starts at 0, and nothing here says whether it was cut along with the TextGrid.
+  if (std::abs(grid.start) > kLatestGridStart) {
+    scanner.fail(
+        fmt::format("the TextGrid starts at {} s and its audio at 0; in Praat, use \"Shift to zero\" if the "
+                    "audio was cut with it, or else \"Extend time\"",
+                    grid.start));
+  }
+  grid.end = scanner.number();
   for (int64_t left = scanner.exists() ? scanner.count() : 0; left > 0; --left) {
     grid.tiers.push_back(read_tier(scanner));
   }

@@ -6,7 +6,7 @@
 
 namespace gaussmith {
 
-/// Praat's long or short text form. Throws an Error with file, line and cause.
+/// Praat's long or short text form, starting at 0 s. Throws an Error with file, line and cause.
 TextGrid read_textgrid(const std::string& path);
 
 }  // namespace gaussmith

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/textgrid.h"
 
 namespace gaussmith {
@@ -14,7 +16,13 @@ struct TranscriptTier {
   std::vector<TextGrid::Interval> utterances;
 };
 
-/// The tiers that hold what was said, told from annotations by their names.
-std::vector<TranscriptTier> transcript_tiers(TextGrid grid);
+struct TierChoice {
+  std::vector<TranscriptTier> tiers;
+  std::vector<Problem> warnings;
+};
+
+/// The tiers of the TextGrid at `path` that hold what was said: those that are `named` or, if none is,
+/// those whose names do not mark them as annotations. Throws an Error if that cannot be told.
+TierChoice transcript_tiers(TextGrid grid, const std::string& path, std::span<const std::string> named);
 
 }  // namespace gaussmith

@@ -13,6 +13,8 @@ using Intervals = std::vector<TextGrid::Interval>;
 
 /// Shorter gaps come from rounding, and an interval so short cannot be clicked on.
 constexpr double kShortestGap = 1e-4;
+/// What a label is given if it has no length of its own.
+constexpr double kShortestLabel = 1e-3;
 
 /// Utterances of one speaker that do not overlap.
 struct Lane {
@@ -32,13 +34,34 @@ void add_to_lanes(const TimedUtterance& utterance, std::vector<Lane>& lanes) {
   }
 }
 
-/// The intervals cut to the recording, with unlabelled ones in the gaps.
+/// Gives a length to labels that have none. Returns `seconds`, or the end of the last label that lies
+/// wholly after it.
+double make_room_for_labels(std::vector<TextGrid::Tier>& tiers, double seconds) {
+  double end = seconds;
+  for (TextGrid::Tier& tier : tiers) {
+    for (TextGrid::Interval& interval : tier.intervals) {
+      if (tier.has_points || interval.text.empty()) continue;
+      interval.start = std::max(interval.start, 0.0);
+      if (interval.end <= interval.start) interval.end = interval.start + kShortestLabel;
+      if (interval.start >= seconds) end = std::max(end, interval.end);
+    }
+  }
+  return end;
+}
+
+/// The intervals cut to `seconds`, with unlabelled ones in the gaps. One that lies within another adds
+/// its label to that one's.
 Intervals tiled(Intervals intervals, double seconds) {
   Intervals tiles;
   double reached = 0;
   for (TextGrid::Interval& interval : intervals) {
     const double end = std::min(interval.end, seconds);
-    if (end <= std::max(reached, interval.start)) continue;
+    if (end <= std::max(reached, interval.start)) {
+      if (!tiles.empty() && interval.start < reached && !interval.text.empty()) {
+        tiles.back().text.append(tiles.back().text.empty() ? "" : " ").append(interval.text);
+      }
+      continue;
+    }
     if (interval.start > reached + kShortestGap) {
       tiles.push_back({reached, interval.start, ""});
       reached = interval.start;
@@ -67,7 +90,7 @@ TextGrid textgrid_of(const TimedRecording& recording, std::vector<TextGrid::Tier
     std::vector<Lane>& lanes = lanes_by_speaker[utterance.source.speaker];
     if (!utterance.words.empty()) add_to_lanes(utterance, lanes);
   }
-  TextGrid grid{.end = recording.seconds};
+  TextGrid grid{.end = make_room_for_labels(kept, recording.seconds)};
   for (auto& [speaker, lanes] : lanes_by_speaker) {
     const std::string prefix = lanes_by_speaker.size() > 1 ? speaker + " - " : "";
     for (size_t lane = 0; lane < lanes.size(); ++lane) {
@@ -83,7 +106,7 @@ TextGrid textgrid_of(const TimedRecording& recording, std::vector<TextGrid::Tier
     grid.tiers.push_back(std::move(tier));
   }
   for (TextGrid::Tier& tier : grid.tiers) {
-    if (!tier.has_points) tier.intervals = tiled(std::move(tier.intervals), recording.seconds);
+    if (!tier.has_points) tier.intervals = tiled(std::move(tier.intervals), grid.end);
   }
   return grid;
 }

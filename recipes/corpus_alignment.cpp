@@ -126,9 +126,4 @@ PreparedCorpus prepare_for_alignment(Model& model, Corpus corpus, const std::str
   return prepare_corpus(std::move(corpus), model.lexicon, least_phone_seconds);
 }
 
-PreparedCorpus prepare_for_alignment(Model& model, const std::string& corpus_path,
-                                     const std::string& lexicon_path, bool allow_commands) {
-  return prepare_for_alignment(model, read_corpus(corpus_path, {Split::kAll, allow_commands}), lexicon_path);
-}
-
 }  // namespace gaussmith

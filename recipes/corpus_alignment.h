@@ -18,10 +18,8 @@ TimedUtterance timed_utterance(const Model& model, const Utterance& utterance, c
 /// Aligns a corpus that was prepared with the model's lexicon. What goes wrong joins its problems.
 std::vector<TimedRecording> align_corpus(const Model& model, PreparedCorpus& prepared, Backend& backend);
 
-/// Reads all of a corpus, and gives the model the words of `lexicon_path` (if not empty) and those that
-/// it can spell. Throws an Error if the model has no phones.
-PreparedCorpus prepare_for_alignment(Model& model, const std::string& corpus_path,
-                                     const std::string& lexicon_path, bool allow_commands);
+/// Gives the model the words of `lexicon_path` (if not empty) and those of the corpus that it can spell.
+/// Throws an Error if the model has no phones.
 PreparedCorpus prepare_for_alignment(Model& model, Corpus corpus, const std::string& lexicon_path = "");
 
 }  // namespace gaussmith

@@ -21,14 +21,14 @@ namespace {
 constexpr double kMostHoursToDecode = 6;
 
 /// A broken lexicon must not hide the corpus's own problems, so letters stand in for it.
-Lexicon lexicon_or_problems(Corpus& corpus, const CheckOptions& options) {
+Lexicon lexicon_or_problems(Corpus& corpus, const CheckOptions& options, std::vector<Problem>& problems) {
   check_language(options.language);
   const std::string path = options.lexicon.empty() ? corpus.lexicon : options.lexicon;
   try {
     return choose_lexicon(corpus, options.lexicon, options.language);
   } catch (const Error& error) {
     for (const Line& line : lines_of(error.what()))
-      corpus.problems.push_back(problem_from(Error("{}", line.text), path));
+      problems.push_back(problem_from(Error("{}", line.text), path));
     return grapheme_lexicon(corpus, options.language);
   }
 }
@@ -94,7 +94,7 @@ std::vector<RarePhone> rare_phones_of(const PreparedCorpus& prepared) {
   return rare;
 }
 
-std::map<std::string, int> speaker_tiers_of(const Corpus& corpus) {
+std::map<std::string, int> speaker_tiers_of(const Corpus& corpus, const CheckOptions& options) {
   std::set<std::string> paths;
   for (const Utterance& utterance : corpus.utterances) {
     if (!utterance.textgrid.empty() && utterance.origin.file == utterance.textgrid)
@@ -102,7 +102,7 @@ std::map<std::string, int> speaker_tiers_of(const Corpus& corpus) {
   }
   std::map<std::string, int> counts;
   for (const std::string& path : paths) {
-    for (const TranscriptTier& tier : transcript_tiers(read_textgrid(path))) {
+    for (const TranscriptTier& tier : transcript_tiers(read_textgrid(path), path, options.tiers).tiers) {
       if (tier.speaker) ++counts[tier.name];
     }
   }
@@ -120,25 +120,27 @@ PreparedCorpus prepare_as_by_default(Corpus corpus, Lexicon lexicon) {
 }  // namespace
 
 int64_t CorpusCheck::errors() const {
-  return std::ranges::count(prepared.corpus.problems, true, &Problem::skipped);
+  return std::ranges::count(prepared.corpus.problems, true, &Problem::skipped) + std::ssize(fatal);
 }
 
 CorpusCheck check_corpus(const std::string& path, const CheckOptions& options) {
-  Corpus corpus = read_corpus(path, {.allow_commands = options.allow_commands});
-  Lexicon lexicon = lexicon_or_problems(corpus, options);
+  Corpus corpus = read_corpus(path, {.allow_commands = options.allow_commands, .tiers = options.tiers});
+  std::vector<Problem> fatal;
+  Lexicon lexicon = lexicon_or_problems(corpus, options, fatal);
   decode_audio(corpus);
-  CorpusCheck check{prepare_as_by_default(std::move(corpus), std::move(lexicon))};
+  CorpusCheck check{prepare_as_by_default(std::move(corpus), std::move(lexicon)), std::move(fatal)};
   std::vector<Problem>& problems = check.prepared.corpus.problems;
-  if (check.prepared.corpus.utterances.empty()) problems.push_back({Location{path}, "no usable utterances"});
+  if (check.prepared.corpus.utterances.empty())
+    check.fatal.push_back({Location{path}, "no usable utterances"});
   if (!check.prepared.corpus.utterances.empty() && check.prepared.known_share() == 0) {
-    problems.push_back({Location{path}, "no word of the transcripts is in the lexicon"});
+    check.fatal.push_back({Location{path}, "no word of the transcripts is in the lexicon"});
   }
   std::ranges::stable_sort(problems, {},
                            [](const Problem& entry) { return std::tie(entry.where.file, entry.where.line); });
   for (const Transcript& transcript : check.prepared.transcripts) check.words += std::ssize(transcript);
   for (const AudioInfo& info : check.prepared.audio) ++check.utterances_by_rate[info.sample_rate];
   check.rare_phones = rare_phones_of(check.prepared);
-  check.speaker_tiers = speaker_tiers_of(check.prepared.corpus);
+  check.speaker_tiers = speaker_tiers_of(check.prepared.corpus, options);
   return check;
 }
 

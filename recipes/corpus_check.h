@@ -16,6 +16,7 @@ struct CheckOptions {
   std::string lexicon;
   std::string language;
   bool allow_commands = false;
+  std::vector<std::string> tiers;  ///< The TextGrid tiers that hold speech. Empty: told by their names.
 };
 
 struct RarePhone {
@@ -24,7 +25,8 @@ struct RarePhone {
 };
 
 struct CorpusCheck {
-  PreparedCorpus prepared;  ///< Its problems are in order of file and line.
+  PreparedCorpus prepared;     ///< Its problems are in order of file and line.
+  std::vector<Problem> fatal;  ///< What would stop the training, where the others cost an utterance at most.
   int64_t words = 0;
   std::map<int, int> utterances_by_rate;
   std::vector<RarePhone> rare_phones;        ///< The rarest first.

@@ -30,8 +30,10 @@ std::vector<std::string> transcribed_keys(const std::string& transcript, const W
 }
 
 Corpus read_test_corpus(const std::string& path, const EvaluationOptions& options) {
-  return read_corpus(
-      path, {.split = Split::kTest, .allow_commands = options.allow_commands, .needs_transcripts = false});
+  return read_corpus(path, {.split = Split::kTest,
+                            .allow_commands = options.allow_commands,
+                            .needs_transcripts = false,
+                            .tiers = options.tiers});
 }
 
 [[noreturn]] void refuse_unusable(const Corpus& corpus, const std::vector<Problem>& problems) {

@@ -17,6 +17,7 @@ struct EvaluationOptions {
   std::string language_model;
   DecodingOptions decoding;
   bool allow_commands = false;
+  std::vector<std::string> tiers;  ///< The TextGrid tiers that hold speech. Empty: told by their names.
 };
 
 struct RecognisedUtterance {

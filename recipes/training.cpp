@@ -37,7 +37,8 @@ Recipe suitable_recipe(const TrainingRequest& request, double seconds) {
 }
 
 PreparedCorpus read_training_corpus(const TrainingRequest& request, const Recipe& recipe) {
-  Corpus corpus = read_corpus(request.corpus, {Split::kTrain, request.allow_commands, recipe.has_phones()});
+  Corpus corpus = read_corpus(request.corpus,
+                              {Split::kTrain, request.allow_commands, recipe.has_phones(), request.tiers});
   PreparedCorpus prepared;
   if (recipe.has_phones() && !corpus.utterances.empty()) {
     Lexicon lexicon = choose_lexicon(corpus, request.lexicon, request.language);

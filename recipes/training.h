@@ -18,6 +18,7 @@ struct TrainingRequest {
   std::string lexicon;
   std::string language;
   bool allow_commands = false;
+  std::vector<std::string> tiers;  ///< The TextGrid tiers that hold speech. Empty: told by their names.
   std::string checkpoint_folder;   ///< Empty: none are read or written.
   double checkpoint_seconds = 10;  ///< Between those within a stage. The end of one is always saved.
 };

@@ -18,7 +18,9 @@ namespace gaussmith {
 namespace {
 
 EvaluationOptions evaluation_options(const RunRequest& request) {
-  return {.language_model = request.language_model, .allow_commands = request.training.allow_commands};
+  return {.language_model = request.language_model,
+          .allow_commands = request.training.allow_commands,
+          .tiers = request.training.tiers};
 }
 
 /// So that a slip in a path does not come to light only after training.

@@ -53,8 +53,8 @@ TEST(Checking, NamesTheTiersTakenAsSpeakersAndWarnsOnceOfAnOpenEnd) {
   write_sound(folder / "talk.wav", chirp(32000));
   folder.write("talk.TextGrid", R"("ooTextFile" "TextGrid" 0 2 <exists> 4
       "IntervalTier" "anna" 0 2 1  0 2 "yes"
-      "IntervalTier" "English" 0 2 1  0 2 "no"
-      "IntervalTier" "sentences" 0 2 1  0 2 "yes"
+      "IntervalTier" "English" 0 2 1  1 2 "no"
+      "IntervalTier" "sentences" 0 2 1  0 1 "yes"
       "IntervalTier" "notes" 0 2 1  0 2 "loud")");
   const std::string ogg =
       read_file(write_sound(folder / "note.ogg", chirp(160000), 16000, SF_FORMAT_OGG | SF_FORMAT_OPUS).audio);
@@ -67,6 +67,19 @@ TEST(Checking, NamesTheTiersTakenAsSpeakersAndWarnsOnceOfAnOpenEnd) {
   EXPECT_THAT(outcome.out, HasSubstr("0, and 1 warnings"));
   EXPECT_EQ(nlohmann::json::parse(run_gaussmith({"check", folder.path(), "--json"}).out)["speaker_tiers"][1],
             (nlohmann::json{{"tier", "anna"}, {"count", 1}}));
+}
+
+TEST(Checking, TakesTheTiersNamedAndDoesNotCallAFatalProblemSkipped) {
+  const TemporaryFolder folder;
+  write_sound(folder / "talk.wav", chirp(32000));
+  folder.write("talk.TextGrid", R"("ooTextFile" "TextGrid" 0 2 <exists> 2
+      "IntervalTier" "words" 0 2 1  0 2 "yes"  "IntervalTier" "vowel" 0 2 1  1 1.2 "e")");
+  const Outcome unsure = run_gaussmith({"check", folder.path()});
+  EXPECT_EQ(unsure.status, 1);
+  EXPECT_THAT(unsure.out, HasSubstr(": no usable utterances\n"));
+  EXPECT_EQ(run_gaussmith({"check", "--tier", "words", folder.path()}).status, 0);
+  EXPECT_THAT(run_gaussmith({"train", folder.path(), "--tier", "Wörter", "-o", folder / "model"}).err,
+              HasSubstr("an interval tier named \"Wörter\""));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "corpora/read_textgrid.h"
 #include "corpora/text_file.h"
 #include "corpora/unicode.h"
-#include "tests/support/environment.h"
+#include "tests/corpora/layouts_fixture.h"
 
 namespace gaussmith::test {
 namespace {
@@ -14,7 +14,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using Strings = std::vector<std::string>;
 
 std::string as_utf16(std::string_view text) {
   std::string bytes = "\xFE\xFF";
@@ -38,39 +37,6 @@ Strings ways_to_save(const std::string& text) {
           with_line_ends("\n" + text, " \n\u00A0\n"),
           as_utf16(with_line_ends(text, "\r\n"))};
 }
-
-/// Readers never open audio, so empty files stand for it.
-class Layouts : public testing::Test {
- protected:
-  void touch(const Strings& names) const {
-    for (const std::string& name : names) folder.write(name, "");
-  }
-
-  std::string relative(std::string text) const {
-    for (size_t at = 0; (at = text.find(folder / "")) != text.npos;) text.erase(at, folder.path().size() + 1);
-    return text;
-  }
-
-  /// Each utterance as "id speaker audio[ start-end][ channel]: transcript".
-  Strings read(const std::string& name = "", const CorpusOptions& options = {}) {
-    corpus = read_corpus(folder / name, options);
-    problems.clear();
-    for (const Problem& problem : corpus.problems) problems.push_back(relative(problem.text()));
-    Strings lines;
-    for (const Utterance& entry : corpus.utterances) {
-      lines.push_back(fmt::format("{} {} {}{}{}: {}", entry.id, entry.speaker,
-                                  relative(std::filesystem::path(entry.audio).lexically_normal()),
-                                  entry.end ? fmt::format(" {}-{}", entry.start, *entry.end) : "",
-                                  entry.channel ? fmt::format(" {}", *entry.channel) : "",
-                                  entry.transcript.value_or("(none)")));
-    }
-    return lines;
-  }
-
-  TemporaryFolder folder;
-  Corpus corpus;
-  Strings problems;
-};
 
 TEST_F(Layouts, KaldiFilesMayBeUnsortedWithIdsThatDoNotStartWithTheSpeaker) {
   touch({"data/train/one file.wav", "audio/2.wav"});
