@@ -6,6 +6,7 @@
 #include "am/model_faults.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/json_count.h"
 #include "base/names.h"
 
 namespace gaussmith {
@@ -57,7 +58,13 @@ FrontEnd unpack_front_end(const TensorFile& file) {
       value_named<Normalisation>(settings.at("normalisation").get<std::string>(), kNormalisationNames);
   if (!style || !normalisation) refuse_entry(file, "front_end");
   FrontEnd front_end{.style = *style, .normalisation = *normalisation};
-  visit_numbers(front_end, [&](const char* key, auto& value) { settings.at(key).get_to(value); });
+  visit_numbers(front_end, [&]<typename Number>(const char* key, Number& value) {
+    if constexpr (std::is_integral_v<Number>) {
+      value = count_in(settings.at(key));
+    } else {
+      settings.at(key).get_to(value);
+    }
+  });
   return front_end;
 }
 
@@ -143,7 +150,7 @@ void pack_tree(TensorFile& file, const ContextTree& tree) {
 }
 
 ContextTree unpack_tree(const TensorFile& file) {
-  ContextTree tree{Json::parse(file.text("states_per_phone"))};
+  ContextTree tree{count_in(Json::parse(file.text("states_per_phone")))};
   const std::vector<int> subjects = file.integers("tree.subjects");
   const std::vector<int> members = file.integers("tree.members");
   const auto starts = unpack_starts(file, "tree.member_starts", subjects.size(), members.size());
@@ -168,7 +175,7 @@ Model unpack_version_one(const TensorFile& file) {
               .self_loops = file.floats("self_loops"),
               .mixtures = unpack_mixtures(file, "")};
   if (file.has("projection"))
-    model.projection = Filter{Json::parse(file.text("splice")), file.matrix("projection")};
+    model.projection = Filter{count_in(Json::parse(file.text("splice"))), file.matrix("projection")};
   if (file.has("unadapted.starts")) model.unadapted = unpack_mixtures(file, "unadapted.");
   if (file.has("monophones.starts")) model.monophones = unpack_mixtures(file, "monophones.");
   return model;

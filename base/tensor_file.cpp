@@ -7,6 +7,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/json_count.h"
 
 namespace gaussmith {
 namespace {
@@ -65,11 +66,13 @@ TensorFile::TensorFile(std::string_view bytes, std::string name) : name_(std::mo
         entry.get_to(metadata_);
         continue;
       }
-      const auto [begin, end] = entry.at("data_offsets").get<std::pair<size_t, size_t>>();
+      const auto begin = count_in<size_t>(entry.at("data_offsets").at(0));
+      const auto end = count_in<size_t>(entry.at("data_offsets").at(1));
       if (begin > end || end > data.size() || (claimed += end - begin) > data.size()) {
         throw Error("{}: the file is cut off or damaged: tensor '{}' runs past its end", name_, key);
       }
-      tensors_[key] = {entry.at("dtype"), entry.at("shape"), std::string(data.substr(begin, end - begin))};
+      tensors_[key] = {entry.at("dtype"), {}, std::string(data.substr(begin, end - begin))};
+      for (const Json& length : entry.at("shape")) tensors_[key].shape.push_back(count_in<int64_t>(length));
     }
   } catch (const Json::exception&) {
     throw Error("{}: the header is damaged", name_);
@@ -128,7 +131,7 @@ const TensorFile::Tensor& TensorFile::tensor(const std::string& key, std::string
   bool fits = entry.type == type && entry.shape.size() == axes;
   uint64_t size = kValueBytes;
   for (const int64_t length : entry.shape) {
-    fits = fits && length >= 0 && length <= std::numeric_limits<int>::max();
+    fits = fits && length <= std::numeric_limits<int>::max();
     size *= length;
   }
   if (!fits || size != entry.bytes.size())

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json_count.h"
 #include "bench/bottlenecks.h"
 #include "recipes/profile_file.h"
 
@@ -64,14 +65,14 @@ struct ProfiledRun {
 ProfiledRun parse_profile(std::string_view json, const std::string& path) try {
   const auto file = nlohmann::json::parse(json);
   ProfiledRun run{{.backend = file.at("backend"),
-                   .threads = file.at("threads"),
-                   .cores = file.at("cores"),
-                   .ranks = file.at("ranks"),
-                   .memory_limit = file.at("memory_limit")}};
+                   .threads = count_in(file.at("threads")),
+                   .cores = count_in(file.at("cores")),
+                   .ranks = count_in(file.at("ranks")),
+                   .memory_limit = count_in<int64_t>(file.at("memory_limit"))}};
   for (const auto& stage : file.at("stages")) {
     run.facts.stages.push_back({.name = stage.at("name"), .beam = stage.value("beam", 0.0)});
     for (const auto& entry : stage.at("activities")) {
-      run.entries.push_back({stage.at("name"), entry.at("name"), entry.at("calls"), entry.at("seconds"),
+      run.entries.push_back({stage.at("name"), entry.at("name"), count_in(entry.at("calls")), entry.at("seconds"),
                              entry.at("cpu_seconds"), entry.at("flops"), entry.at("bytes")});
       if (run.entries.back().seconds < 0)
         throw Error("{}: {} has a negative time", path, run.entries.back().activity);
@@ -198,7 +199,7 @@ std::vector<Bottleneck> profile_bottlenecks(std::string_view json, const std::st
     found = {control_backend(run), wide_beam(same)};
   } else {
     found = {wide_beam(run)};
-    if (run.facts.threads * run.facts.ranks < run.facts.cores) found.push_back(idle_cores(run.facts));
+    if (int64_t{run.facts.threads} * run.facts.ranks < run.facts.cores) found.push_back(idle_cores(run.facts));
   }
   for (const ProfileEntry& total : totals_by_activity(run.entries)) found.push_back(hot_spot(total, run));
   std::erase_if(found, [](const Bottleneck& one) { return one.share < kLeastShare; });

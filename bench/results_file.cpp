@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json_count.h"
 
 namespace gaussmith {
 namespace {
@@ -42,10 +43,10 @@ Measurement measurement_from(const nlohmann::ordered_json& row) {
     return row.at(key).is_null() ? std::nullopt : std::optional(row.at(key).get<double>());
   };
   return {.name = row.at("case"),
-          .shape = {row.at("frames"), row.at("dimension"), row.at("components")},
+          .shape = {count_in<int64_t>(row.at("frames")), count_in(row.at("dimension")), count_in(row.at("components"))},
           .backend = row.at("backend"),
-          .threads = row.at("threads"),
-          .runs = row.at("runs"),
+          .threads = count_in(row.at("threads")),
+          .runs = count_in(row.at("runs")),
           .seconds = row.at("seconds"),
           .fastest_seconds = row.at("fastest_seconds"),
           .spread = optional("spread"),

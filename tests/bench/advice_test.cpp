@@ -166,6 +166,15 @@ TEST(ProfileAdvice, BrokenReportsAreNamed) {
   }
 }
 
+TEST(ProfileAdvice, ACountMustBeWholeAndFit) {
+  const std::string key = "\"threads\": ";
+  for (const char* count : {"1e69", "4294967297", "1.5", "-1"}) {
+    std::string profile = made_up_profile("cpu", 1, 200, 1);
+    profile.replace(profile.find(key) + key.size(), 1, count);
+    EXPECT_THAT(test::error_from([&] { bottlenecks_of(profile); }), HasSubstr("not a whole number")) << count;
+  }
+}
+
 constexpr const char* kDetailsPage = R"csv(==PROF== Connected to process 7
 { the program's "own output
 "ID","Kernel Name","Section Name","Metric Name","Metric Unit","Metric Value","Rule Name","Rule Type","Estimated Speedup"
