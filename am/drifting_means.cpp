@@ -2,20 +2,16 @@
 
 #include <algorithm>
 
+#include "am/frame_times.h"
 #include "am/shard_copies.h"
 
 namespace gaussmith {
 namespace {
 
-constexpr double kLongUtteranceSeconds = 120;
 /// The local mean is taken over so much sound on either side of a frame.
 constexpr double kDriftReachSeconds = 12;
 /// Of a longer stay in a state of silence, only so much counts toward the mean.
 constexpr double kCountedPauseSeconds = 0.5;
-
-int frames_in(double seconds, const FrontEnd& front_end) {
-  return static_cast<int>(seconds * front_end.sample_rate / front_end.frame_shift());
-}
 
 int counted_frames(const StateSpan& span, const FrontEnd& front_end) {
   return span.token >= 0 ? span.frames : std::min(span.frames, frames_in(kCountedPauseSeconds, front_end));
@@ -56,10 +52,6 @@ void remove_drift(Matrix& cepstra, int row, const Segmentation& segmentation, co
 }
 
 }  // namespace
-
-bool is_long(int frames, const FrontEnd& front_end) {
-  return frames > frames_in(kLongUtteranceSeconds, front_end);
-}
 
 FeaturesHandle without_drift(const Speech& speech, const FrontEnd& front_end,
                              std::span<const Segmentation> segmentations) {

@@ -6,9 +6,6 @@
 
 namespace gaussmith {
 
-/// Whether voices or the channel may well change within an utterance of so many frames.
-bool is_long(int frames, const FrontEnd& front_end);
-
 /// The cepstra with the slow drift of their mean taken out of long utterances. Long pauses count only
 /// in part, so that they do not pass for a change of voice.
 FeaturesHandle without_drift(const Speech& speech, const FrontEnd& front_end,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "am/pauses.h"
 #include "base/parallel.h"
 #include "base/profile.h"
 
@@ -14,20 +15,10 @@ constexpr float kQuietShare = 0.3F;
 constexpr double kShortestPauseMs = 200;
 
 std::vector<bool> find_pauses(std::span<const float> energies, int shortest_pause) {
-  std::vector<float> sorted(energies.begin(), energies.end());
-  std::ranges::sort(sorted);
-  const float soft = sorted[sorted.size() / 10];
-  const float threshold = soft + kQuietShare * (sorted[sorted.size() * 9 / 10] - soft);
-
-  const auto frames = static_cast<int>(energies.size());
-  std::vector<bool> paused(frames);
-  for (int begin = 0, end = 0; begin < frames; begin = end + 1) {
-    for (end = begin; end < frames && energies[end] < threshold;) ++end;
-    if (begin == 0 || end == frames || end - begin >= shortest_pause) {
-      std::fill(paused.begin() + begin, paused.begin() + end, true);
-    }
-  }
-  return paused;
+  const float threshold = quiet_threshold(energies, kQuietShare);
+  std::vector<bool> quiet(energies.size());
+  for (size_t frame = 0; frame < quiet.size(); ++frame) quiet[frame] = energies[frame] < threshold;
+  return pauses_among(std::move(quiet), shortest_pause);
 }
 
 std::vector<Occupation> spread_states(const Model& model, const Transcript& transcript,

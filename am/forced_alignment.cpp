@@ -1,5 +1,6 @@
 #include "am/forced_alignment.h"
 
+#include "am/frame_times.h"
 #include "am/speaker_adaptation.h"
 #include "am/transcript_search.h"
 
@@ -8,7 +9,30 @@ namespace {
 
 /// Wider than in training, since speech that the model has not seen fits it less well.
 constexpr float kUnseenSpeechBeam = 400;
+/// A long transcript has slips, and the right path must outlast each or lose the words after it too.
+constexpr float kLongSpeechBeam = 6000;
+/// Small enough that a pause does not take in the faint edges of words.
+constexpr float kGarbageShare = 0.02F;
 constexpr int kAdaptationRounds = 2;
+
+/// Each state of silence also gets the Gaussians of garbage, so that a pause can hold untranscribed speech.
+Mixtures with_speech_in_pauses(const Mixtures& mixtures, const ContextTree& tree) {
+  Mixtures widened{.means = Matrix(0, mixtures.dimension()), .variances = Matrix(0, mixtures.dimension())};
+  const auto append = [&](int mixture, float share) {
+    for (int at = mixtures.starts[mixture]; at < mixtures.starts[mixture + 1]; ++at) {
+      widened.weights.push_back(share * mixtures.weights[at]);
+      widened.means.append_row(mixtures.means.row(at));
+      widened.variances.append_row(mixtures.variances.row(at));
+    }
+  };
+  for (int mixture = 0; mixture < mixtures.size(); ++mixture) {
+    const bool silent = mixture < tree.states_per_phone;
+    append(mixture, silent ? 1 - kGarbageShare : 1);
+    if (silent) append(tree.root(kGarbagePhone, mixture), kGarbageShare);
+    widened.starts.push_back(static_cast<int>(widened.weights.size()));
+  }
+  return widened;
+}
 
 }  // namespace
 
@@ -45,12 +69,21 @@ OccupationSource speech_only(OccupationSource occupations, const ContextTree& tr
 AlignedSpeech align_speech(const Model& model, const Speech& speech,
                            const std::vector<Transcript>& transcripts) {
   AlignedSpeech aligned{std::vector<Segmentation>(transcripts.size()), model_features(model, speech)};
-  const auto align = [&](const Mixtures& mixtures, const std::vector<Transcript>& chosen) {
-    search_transcripts(model, mixtures, speech.backend, *aligned.features, chosen,
-                       {.beam = kUnseenSpeechBeam},
+  const auto search = [&](const Mixtures& mixtures, const std::vector<Transcript>& chosen, float beam) {
+    search_transcripts(model, mixtures, speech.backend, *aligned.features, chosen, {.beam = beam},
                        [&](int utterance, const TrainingGraph& graph, const Traversal& traversal) {
                          aligned.segmentations[utterance] = segmentation_of(graph, traversal.occupations);
                        });
+  };
+  const auto align = [&](const Mixtures& mixtures, std::vector<Transcript> chosen) {
+    std::vector<Transcript> long_ones;
+    for (int utterance = 0; utterance < speech.utterances(); ++utterance) {
+      if (!is_long(speech.layout().frames_of(utterance), model.front_end)) continue;
+      long_ones.resize(chosen.size());
+      std::swap(long_ones[utterance], chosen[utterance]);
+    }
+    search(mixtures, chosen, kUnseenSpeechBeam);
+    if (!long_ones.empty()) search(with_speech_in_pauses(mixtures, model.tree), long_ones, kLongSpeechBeam);
   };
   align(model.speaker_independent(), transcripts);
   if (!model.unadapted) return aligned;
@@ -68,7 +101,7 @@ AlignedSpeech align_speech(const Model& model, const Speech& speech,
   for (size_t utterance = 0; utterance < adapted.size(); ++utterance) {
     if (aligned.transforms[speech.speaker_of[utterance]].empty()) adapted[utterance].clear();
   }
-  align(model.mixtures, adapted);
+  align(model.mixtures, std::move(adapted));
   return aligned;
 }
 

@@ -39,7 +39,7 @@ class AlignCommand : public Command {
     arguments.required("-o,--output", folder_, "The folder to write to");
     arguments.choice("--format", format_, {kAlignmentFormatNames.begin(), kAlignmentFormatNames.end()},
                      "What to write");
-    arguments.optional("--lexicon", lexicon_, "More words, in the model's phones");
+    arguments.optional("--lexicon", lexicon_, "Words to add or correct, in the model's phones");
     arguments.takes_backend();
     arguments.reads_corpora();
   }
@@ -71,6 +71,7 @@ class AlignCommand : public Command {
     if (flags.json) {
       print_json({{"aligned", aligned},
                   {"utterances", ranking_json(ranking)},
+                  {"unknown_words", unknown_words_json(prepared.unknown_words)},
                   {"problems", problems_json(problems)}});
     } else {
       fmt::print("Aligned {} utterances into {}; skipped {}.\n", aligned, folder_,

@@ -13,6 +13,11 @@ double to_four_places(double value) { return std::round(value * 1e4) / 1e4; }
 std::string without_spaces(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char byte) { return byte <= ' '; }, '_');
+  // These part the thousands of a number, which stays one word.
+  for (const std::string_view space : {"\u00A0", "\u2007", "\u2009", "\u202F"}) {
+    for (size_t at = 0; (at = text.find(space, at)) != std::string::npos;)
+      text.replace(at, space.size(), 1, '_');
+  }
   return text;
 }
 
@@ -111,13 +116,14 @@ std::string warning_about(const TimedUtterance& utterance) {
 }
 
 std::string confidence_table(std::span<const TimedRecording> recordings) {
-  std::string text = "utterance\tspeaker\tconfidence\tweakest_word\twarning\n";
+  std::string text = "utterance\tspeaker\tconfidence\tweakest_word\twarning\trecording\tstart\n";
   for (const TimedUtterance* utterance : least_confident_first(recordings)) {
     const auto weakest = std::ranges::min_element(utterance->words, {}, &TimedWord::confidence);
-    text += fmt::format("{}\t{}\t{:.4f}\t{}\t{}\n", spreadsheet_cell(utterance->source.id),
+    text += fmt::format("{}\t{}\t{:.4f}\t{}\t{}\t{}\t{:.3f}\n", spreadsheet_cell(utterance->source.id),
                         spreadsheet_cell(utterance->source.speaker), utterance->confidence,
                         spreadsheet_cell(utterance->words.empty() ? "" : weakest->label),
-                        warning_about(*utterance));
+                        warning_about(*utterance), spreadsheet_cell(utterance->source.recording),
+                        utterance->source.start);
   }
   return text;
 }

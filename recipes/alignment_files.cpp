@@ -11,6 +11,7 @@
 #include "corpora/text_file.h"
 #include "formats/alignment_lists.h"
 #include "formats/praat_alignments.h"
+#include "recipes/written_textgrids.h"
 
 namespace gaussmith {
 namespace {
@@ -52,21 +53,23 @@ std::set<std::string> recording_names(const Corpus& corpus) {
   return names;
 }
 
-std::optional<Problem> write_textgrid(const TimedRecording& recording, const AlignmentOutput& output) {
+std::vector<Problem> write_textgrid(const TimedRecording& recording, const AlignmentOutput& output,
+                                    WrittenTextGrids& written) {
   if (!has_aligned_words(recording)) return {};
   const std::string& original = recording.utterances.front().source.textgrid;
   std::vector<TextGrid::Tier> kept;
-  std::optional<Problem> problem;
+  std::vector<Problem> warnings;
   try {
     if (!original.empty()) kept = read_textgrid(original).tiers;
   } catch (const Error& error) {
-    problem = problem_from(error, original);
-    problem->message += "; its tiers are not kept";
-    problem->skipped = false;
+    Problem& problem = warnings.emplace_back(problem_from(error, original));
+    problem.message += "; its tiers are not kept";
+    problem.skipped = false;
   }
-  write_file(output_path(output, recording.name + ".TextGrid"),
-             textgrid_text(textgrid_of(recording, std::move(kept))));
-  return problem;
+  const std::string text = textgrid_text(textgrid_of(recording, std::move(kept)));
+  if (const auto moved = written.write(output_path(output, recording.name + ".TextGrid"), text))
+    warnings.push_back(*moved);
+  return warnings;
 }
 
 }  // namespace
@@ -94,10 +97,12 @@ void refuse_to_overwrite(const Corpus& corpus, const AlignmentOutput& output) {
 
 std::vector<Problem> write_alignments(std::span<const TimedRecording> recordings,
                                       const AlignmentOutput& output) {
-  std::vector<std::optional<Problem>> outcomes(recordings.size());
+  std::vector<std::vector<Problem>> outcomes(recordings.size());
   if (output.format == AlignmentFormat::kTextGrid) {
+    WrittenTextGrids written(output.folder);
     parallel_for(std::ssize(recordings),
-                 [&](int64_t at) { outcomes[at] = write_textgrid(recordings[at], output); });
+                 [&](int64_t at) { outcomes[at] = write_textgrid(recordings[at], output, written); });
+    written.save();
   } else if (output.format == AlignmentFormat::kCtm) {
     const CtmFiles files = ctm_files(recordings);
     write_file(output_path(output, kWordsCtmName), files.words);
@@ -107,9 +112,8 @@ std::vector<Problem> write_alignments(std::span<const TimedRecording> recordings
   }
   write_file(output_path(output, kConfidenceFileName), confidence_table(recordings));
   std::vector<Problem> problems;
-  for (const std::optional<Problem>& outcome : outcomes) {
-    if (outcome) problems.push_back(*outcome);
-  }
+  for (const std::vector<Problem>& outcome : outcomes)
+    std::ranges::copy(outcome, std::back_inserter(problems));
   return problems;
 }
 

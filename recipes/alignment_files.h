@@ -22,7 +22,8 @@ struct AlignmentOutput {
 /// Throws an Error if writing the alignments would replace one of the corpus's own files.
 void refuse_to_overwrite(const Corpus& corpus, const AlignmentOutput& output);
 
-/// Writes the alignments and the table of confidences. Returns warnings about tiers that could not be kept.
+/// Writes the alignments and the table of confidences. Returns warnings about tiers that could not be kept,
+/// and about corrected TextGrids that had to be moved aside.
 std::vector<Problem> write_alignments(std::span<const TimedRecording> recordings,
                                       const AlignmentOutput& output);
 

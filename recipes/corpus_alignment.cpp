@@ -5,6 +5,7 @@
 #include <map>
 
 #include "am/drifting_means.h"
+#include "am/frame_times.h"
 #include "base/parallel.h"
 #include "corpora/read_lexicon.h"
 #include "formats/alignment_lists.h"
@@ -122,8 +123,7 @@ PreparedCorpus prepare_for_alignment(Model& model, Corpus corpus, const std::str
   }
   if (!lexicon_path.empty()) add_words(model.lexicon, lexicon_path);
   if (model.lexicon.graphemic) add_spelt_words(model.lexicon, corpus);
-  const double least_phone_seconds = model.tree.states_per_phone * model.front_end.frame_shift_ms / 1000;
-  return prepare_corpus(std::move(corpus), model.lexicon, least_phone_seconds);
+  return prepare_corpus(std::move(corpus), model.lexicon, model.tree.states_per_phone, model.front_end);
 }
 
 }  // namespace gaussmith

@@ -111,10 +111,7 @@ std::map<std::string, int> speaker_tiers_of(const Corpus& corpus, const CheckOpt
 
 PreparedCorpus prepare_as_by_default(Corpus corpus, Lexicon lexicon) {
   const Recipe recipe;
-  const FrontEnd& frames = recipe.front_end;
-  return prepare_corpus(std::move(corpus), std::move(lexicon),
-                        recipe.states_per_phone * frames.frame_shift_ms / 1000,
-                        (frames.frame_length_ms - frames.frame_shift_ms) / 1000);
+  return prepare_corpus(std::move(corpus), std::move(lexicon), recipe.states_per_phone, recipe.front_end);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ LookedUp look_up(const WordFinder& finder, const Utterance& utterance) {
 }
 
 std::optional<std::string> why_unalignable(const Transcript& words, const Lexicon& lexicon, double seconds,
-                                           double least_phone_seconds, double overhang_seconds) {
+                                           int states_per_phone, const FrontEnd& front_end) {
   constexpr double kRoundingSeconds = 1e-9;
   if (words.empty()) return "the transcript has no words";
   size_t phones = 0;
@@ -45,7 +45,11 @@ std::optional<std::string> why_unalignable(const Transcript& words, const Lexico
     }
     phones += shortest;
   }
-  const double needed = static_cast<double>(phones) * least_phone_seconds + overhang_seconds;
+  // Sphinx pads the last frame; the others need its whole window.
+  const double overhang_ms =
+      front_end.style == FrontEndStyle::kSphinx ? 0 : front_end.frame_length_ms - front_end.frame_shift_ms;
+  const double needed =
+      (static_cast<double>(phones) * states_per_phone * front_end.frame_shift_ms + overhang_ms) / 1000;
   if (needed <= seconds + kRoundingSeconds) return std::nullopt;
   return fmt::format("{:.2f} s of audio is too short for the transcript's {} phone(s)", seconds, phones);
 }
@@ -84,8 +88,8 @@ Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std:
   return grapheme_lexicon(corpus, language);
 }
 
-PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds,
-                              double overhang_seconds) {
+PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, int states_per_phone,
+                              const FrontEnd& front_end) {
   const std::vector<AudioInfo> audio = survey_audio(corpus);
   const Timed timed("look up words");
   std::vector<Utterance> utterances = std::exchange(corpus.utterances, {});
@@ -98,8 +102,8 @@ PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone
   for (size_t at = 0; at < utterances.size(); ++at) {
     Utterance& utterance = utterances[at];
     auto& [words, unknown_tokens] = looked_up[at];
-    if (const auto why = why_unalignable(words, prepared.lexicon, audio[at].seconds, least_phone_seconds,
-                                         overhang_seconds)) {
+    if (const auto why =
+            why_unalignable(words, prepared.lexicon, audio[at].seconds, states_per_phone, front_end)) {
       prepared.corpus.problems.push_back({utterance.origin, *why, utterance.id});
       continue;
     }
@@ -110,7 +114,7 @@ PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone
       prepared.corpus.problems.push_back({utterance.origin, message, utterance.id, false});
     }
     for (const Token& token : unknown_tokens) {
-      ++unknown.try_emplace(token.key, UnknownWord{token.spelling, 0, utterance.origin}).first->second.count;
+      ++unknown.try_emplace(token.key, UnknownWord{token.sought, 0, utterance.origin}).first->second.count;
     }
     prepared.corpus.utterances.push_back(std::move(utterance));
     prepared.audio.push_back(audio[at]);

@@ -33,10 +33,9 @@ struct PreparedCorpus {
 /// The lexicon at `path`; without one, that of the corpus's layout; failing that, graphemes.
 Lexicon choose_lexicon(const Corpus& corpus, const std::string& path, const std::string& language);
 
-/// Leaves out utterances with no words, with bad audio, or with audio too short for their words
-/// when a phone lasts `least_phone_seconds` and the last frame's window `overhang_seconds` more.
-PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, double least_phone_seconds,
-                              double overhang_seconds = 0);
+/// Leaves out utterances with no words, with bad audio, or with too few frames for the states of their words.
+PreparedCorpus prepare_corpus(Corpus corpus, Lexicon lexicon, int states_per_phone,
+                              const FrontEnd& front_end);
 
 /// For models without phones: only the audio matters.
 PreparedCorpus prepare_audio(Corpus corpus);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "am/drifting_means.h"
 #include "am/fit.h"
 #include "am/flat_start.h"
 #include "am/mixture_growth.h"
@@ -12,7 +11,6 @@
 #include "am/speaker_adaptation.h"
 #include "am/tree_growth.h"
 #include "base/error.h"
-#include "base/progress.h"
 #include "recipes/model_size.h"
 
 namespace gaussmith {
@@ -31,9 +29,6 @@ constexpr double kAdaptationFrames = 20000;
 constexpr float kLeastPosterior = 0.01F;
 /// The share of the rounds by whose end the mixtures have their full size.
 constexpr double kGrowingShare = 0.7;
-
-/// So much speech in short utterances is enough for a flat start.
-constexpr double kLeastStartingHours = 1.0 / 60;
 
 enum Purpose { kForSeeding, kForSplitting, kForGarbage, kForThinning };
 
@@ -76,16 +71,6 @@ StageTrainer::StageTrainer(const Recipe& recipe, const Stage& stage, const Train
   }
   speech_.cluster.sum(frames_by_speaker_);
   hours_ = frame_count_ / frames_per_hour;
-  if (stage.kind != kMono) return;
-  double short_frames = 0;
-  for (const int frames : data.frame_counts) short_frames += is_long(frames, model_.front_end) ? 0 : frames;
-  starts_on_short_ = short_frames >= kLeastStartingHours * frames_per_hour;
-  if (!starts_on_short_ && is_long(std::ranges::max(data.frame_counts), model_.front_end)) {
-    warn(
-        "nearly all the speech is in utterances of over two minutes, in which training from nothing seldom "
-        "finds the words; "
-        "mark a few minutes of it as sentences, in a TextGrid or a manifest");
-  }
 }
 
 void StageTrainer::run_round(int round) {
@@ -135,22 +120,12 @@ OccupationSource StageTrainer::thinned(int round, std::function<double(int)> spa
   };
 }
 
-/// An even spread of states is many words off in a long utterance, and training would keep it so.
-std::vector<Transcript> StageTrainer::transcripts_for(int round) const {
-  std::vector<Transcript> transcripts = transcripts_;
-  if (!starts_on_short_ || round >= stage_.rounds / 2) return transcripts;
-  for (int utterance = 0; utterance < speech_.utterances(); ++utterance) {
-    if (is_long(speech_.layout().frames_of(utterance), model_.front_end)) transcripts[utterance].clear();
-  }
-  return transcripts;
-}
-
 void StageTrainer::align(int round) {
   if (stage_.kind == kMono && round == 0) {
     const auto phones = static_cast<int>(model_.lexicon.phones.size());
     model_.tree = monophone_tree(phones, recipe_.states_per_phone);
     model_.self_loops.assign(model_.tree.nodes.size(), 0.75F);
-    realignment_ = {.occupations = flat_start(model_, speech_, transcripts_for(round))};
+    realignment_ = {.occupations = flat_start(model_, speech_, transcripts_)};
     return;
   }
   // A tree needs whole phones, which only Viterbi gives. Early monophones choose pronunciations badly.
@@ -159,7 +134,7 @@ void StageTrainer::align(int round) {
                               .least_posterior = kLeastPosterior};
   const bool learns_lexicon = stage_.kind != kMono || 2 * round >= stage_.rounds;
   realignment_ = {};
-  realignment_ = realign(model_, frames(), transcripts_for(round), options, learns_lexicon);
+  realignment_ = realign(model_, frames(), transcripts_, options, learns_lexicon);
   state_.unaligned = realignment_.failed;
 }
 

@@ -31,7 +31,6 @@ class StageTrainer {
   OccupationSource aligned_with_garbage() const;
   OccupationSource thinned(int round, std::function<double(int)> spacing_of) const;
 
-  std::vector<Transcript> transcripts_for(int round) const;
   void align(int round);
   void change_features(int round);
   void tie_states();
@@ -53,7 +52,6 @@ class StageTrainer {
   double frame_count_ = 0;               ///< That the stage trains on, in the whole corpus.
   double hours_ = 0;                     ///< The same.
   std::vector<double> frames_by_speaker_;
-  bool starts_on_short_ = false;  ///< Long utterances wait until the monophones can find their words.
   UpdateOptions update_;
   Realignment realignment_;
 };

@@ -9,6 +9,7 @@
 #include "base/profile.h"
 #include "base/progress.h"
 #include "recipes/checkpoints.h"
+#include "recipes/long_recordings.h"
 #include "recipes/stage_trainer.h"
 
 namespace gaussmith {
@@ -42,8 +43,8 @@ PreparedCorpus read_training_corpus(const TrainingRequest& request, const Recipe
   PreparedCorpus prepared;
   if (recipe.has_phones() && !corpus.utterances.empty()) {
     Lexicon lexicon = choose_lexicon(corpus, request.lexicon, request.language);
-    prepared = prepare_corpus(std::move(corpus), std::move(lexicon),
-                              recipe.states_per_phone * recipe.front_end.frame_shift_ms / 1000);
+    prepared =
+        prepare_corpus(std::move(corpus), std::move(lexicon), recipe.states_per_phone, recipe.front_end);
   } else {
     prepared = prepare_audio(std::move(corpus));
   }
@@ -155,6 +156,8 @@ Training train(const TrainingRequest& request, Backend& backend, Cluster& cluste
 
   if (recipe.front_end.sample_rate == 0) warn_of_lost_band(prepared, front_end.sample_rate);
 
+  if (recipe.has_phones())
+    add_problems(prepared.corpus, cut_long_utterances(prepared, front_end, backend, cluster));
   Extraction extraction = extract_speech(prepared.corpus, prepared.audio, front_end, backend, cluster);
   add_problems(prepared.corpus, extraction.problems);
   if (std::ranges::max(extraction.frame_counts) == 0) throw Error("{}: no usable utterances", request.corpus);

@@ -87,10 +87,10 @@ class Aligning : public testing::Test {
     return by_id;
   }
 
-  static std::vector<double> boundaries_of(const nlohmann::json& utterance, double offset = 0) {
+  static std::vector<double> boundaries_of(const nlohmann::json& utterance) {
     std::vector<double> times;
     for (const nlohmann::json& word : utterance["words"]) {
-      times.insert(times.end(), {offset + word["start"].get<double>(), offset + word["end"].get<double>()});
+      times.insert(times.end(), {word["start"].get<double>(), word["end"].get<double>()});
     }
     return times;
   }
@@ -236,49 +236,6 @@ TEST_F(Aligning, AWrongWordIsTheLeastConfident) {
     return left["confidence"] < right["confidence"];
   });
   EXPECT_EQ((*weakest)["word"], "SIX");
-}
-
-class AligningLong : public Aligning {
- protected:
-  /// Joins the test utterances into one, and notes where their words lie when aligned one by one.
-  Utterance join() {
-    list(utterances);
-    const nlohmann::json apart = align_as_json();
-    std::string command = "sox";
-    std::string transcript;
-    for (double offset = 0; const Utterance& utterance : utterances) {
-      std::ranges::copy(boundaries_of(apart[utterance.id], offset), std::back_inserter(expected));
-      offset += apart[utterance.id]["end"].get<double>();
-      command.append(" ").append(shell_quoted(utterance.audio));
-      transcript.append(utterance.transcript.value_or("")).append(" ");
-    }
-    EXPECT_EQ(run_shell(command + " " + shell_quoted(folder / "all.wav")).status, 0);
-    return {.speaker = "many", .audio = folder / "all.wav", .transcript = transcript};
-  }
-
-  double share_within(double seconds, const Utterance& joined) {
-    list({joined});
-    const std::vector<double> found = boundaries_of(align_as_json()["all"]);
-    double close = 0;
-    for (size_t at = 0; at < expected.size(); ++at)
-      close += std::abs(found.at(at) - expected[at]) <= seconds ? 1 : 0;
-    return close / static_cast<double>(expected.size());
-  }
-
-  std::vector<double> expected;
-};
-
-TEST_F(AligningLong, ARecordingAgreesWithItsUtterances) { EXPECT_GE(share_within(0.0301, join()), 0.98); }
-
-TEST_F(AligningLong, AFewShortUtterancesLetTrainingFindItsWords) {
-  const Utterance joined = join();
-  Corpus corpus = read_corpus(an4(), {});
-  corpus.utterances.resize(70);
-  corpus.utterances.push_back(joined);
-  list(corpus.utterances);
-  model = folder / "model";
-  ASSERT_EQ(run_gaussmith({"train", folder / "in", "-o", model, "--lexicon", corpus.lexicon}).status, 0);
-  EXPECT_GE(share_within(0.2, joined), 0.95);
 }
 
 TEST(Checking, ListsEveryProblemAndFailsIfOneCostsAnUtterance) {

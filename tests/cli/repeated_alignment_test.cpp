@@ -61,5 +61,32 @@ TEST(AligningAgain, NamesAndKeepsTheTextGridsOfRecordingsThatAreNowSkipped) {
   EXPECT_THAT(failed.err, testing::HasSubstr("good.TextGrid: this file is not from this run"));
 }
 
+TEST(AligningAgain, KeepsEachCorrectedTextGridAndReplacesTheOthers) {
+  const TemporaryFolder folder;
+  write_synthetic_corpus(folder / "corpus", {.speakers = 2, .utterances = 12});
+  const auto train_and_align = [&](const std::string& setting) {
+    run_gaussmith({"train", folder / "corpus", "-o", folder / "model", "--lexicon",
+                   folder / "corpus/lexicon.txt", "--set", setting});
+    const Outcome outcome =
+        run_gaussmith({"align", folder / "model", folder / "corpus", "-o", folder / "out"});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.err;
+  };
+  const std::string name =
+      "out/" + read_corpus(folder / "corpus", {}).utterances.front().recording + ".TextGrid";
+  train_and_align("frame_shift_ms=8");
+  const std::string earlier = read_file(folder / name);
+  EXPECT_THAT(train_and_align("frame_shift_ms=10"), testing::Not(testing::HasSubstr(".bak")));
+  const std::string fresh = read_file(folder / name);
+  EXPECT_NE(fresh, earlier);
+
+  for (const std::string suffix : {".bak", ".bak2"}) {
+    const std::string backup = folder.write(name, suffix) + suffix;
+    EXPECT_THAT(train_and_align("frame_shift_ms=10"), testing::HasSubstr("kept as " + backup));
+    EXPECT_EQ(read_file(backup), suffix);
+    EXPECT_EQ(read_file(folder / name), fresh);
+  }
+}
+
 }  // namespace
 }  // namespace gaussmith::test
