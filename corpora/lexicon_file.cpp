@@ -20,12 +20,8 @@ namespace {
 constexpr size_t kMostPhonesInWord = 500;
 constexpr float kLeastProbability = 0.001F;
 
-/// HTK puts what to print for a word in brackets before its phones.
 void drop_output_symbol(std::vector<std::string_view>& fields) {
-  if (fields.size() > 1 && fields[0].starts_with('[') && fields[0].ends_with(']') &&
-      !fields[1].starts_with('[')) {
-    fields.erase(fields.begin());
-  }
+  if (fields.size() > 1 && is_output_symbol(fields[0], fields[1])) fields.erase(fields.begin());
 }
 
 /// HTK ends words with sp, a pause that may be skipped. Here every word has one anyway.

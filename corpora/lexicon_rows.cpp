@@ -60,23 +60,30 @@ class LexiconRowCollector {
     LexiconRow row{std::move(word), "", line};
     for (const std::string& cell : cells) row.pronunciation.append(cell).append(" ");
     rows_.push_back(std::move(row));
+    if (cells.size() > 1 && is_output_symbol(cells[0], cells[1])) cells.erase(cells.begin());
     if (cells.size() > 1 && (cells[0] == "1" || is_decimal(cells[0]))) {
       const auto is_number = [](const std::string& cell) { return number_in(cell).has_value(); };
       cells.erase(cells.begin(), std::find_if_not(cells.begin(), cells.end() - 1, is_number));
     }
     const bool spaced = std::ranges::any_of(cells, has_inner_space);
-    has_spaced_cell_ |= spaced;
+    spaced_rows_ += spaced ? 1 : 0;
     if (cells.size() < 2) return;
-    if (spaced) refuse(cells[0], cells[1], line);
-    phone_a_cell_.emplace_back(rows_.size() - 1, std::move(cells));
+    phone_a_cell_rows_ += spaced ? 0 : 1;
+    in_cells_.push_back({rows_.size() - 1, std::move(cells), spaced});
   }
 
   std::vector<LexiconRow> rows() && {
-    if (has_spaced_cell_ && !phone_a_cell_.empty()) check_cells_are_phones();
+    if (spaced_rows_ > 0 && !in_cells_.empty()) check_cells_are_phones();
     return std::move(rows_);
   }
 
  private:
+  struct RowInCells {
+    size_t row;
+    LexiconCells cells;
+    bool spaced;  ///< A cell has several fields.
+  };
+
   [[noreturn]] void refuse(std::string_view first, std::string_view second, int line) const {
     throw Error(
         "{}:{}: {} and {} are in different columns; name the columns in a header, with \"word\" and "
@@ -84,26 +91,34 @@ class LexiconRowCollector {
         path_, line, excerpt(first), excerpt(second));
   }
 
-  /// Where other lines keep their phones in one cell, a further cell may be a remark.
+  /// Where lines keep their phones in one cell, a further cell is a remark unless it holds known phones.
   void check_cells_are_phones() const {
+    const auto is_doubtful = [&](const RowInCells& one) {
+      return one.spaced || phone_a_cell_rows_ <= spaced_rows_;
+    };
     std::vector<bool> in_doubt(rows_.size());
-    for (const auto& [row, cells] : phone_a_cell_) in_doubt[row] = true;
+    for (const RowInCells& one : in_cells_) in_doubt[one.row] = is_doubtful(one);
     std::unordered_set<std::string_view> phones;
     for (size_t row = 0; row < rows_.size(); ++row) {
       if (in_doubt[row]) continue;
       for (const std::string_view phone : fields_of(rows_[row].pronunciation)) phones.insert(phone);
     }
-    for (const auto& [row, cells] : phone_a_cell_) {
-      for (const std::string& cell : std::span(cells).subspan(1)) {
-        if (cell.size() > 1 && !phones.contains(cell)) refuse(cells[0], cell, rows_[row].line);
+    for (const RowInCells& one : in_cells_) {
+      const auto is_phone = [&](std::string_view field) {
+        return phones.contains(field) || (!one.spaced && field.size() == 1);
+      };
+      for (const std::string& cell : std::span(one.cells).subspan(1)) {
+        if (in_doubt[one.row] && !std::ranges::all_of(fields_of(cell), is_phone))
+          refuse(one.cells[0], cell, rows_[one.row].line);
       }
     }
   }
 
   const std::string& path_;
   std::vector<LexiconRow> rows_;
-  std::vector<std::pair<size_t, LexiconCells>> phone_a_cell_;
-  bool has_spaced_cell_ = false;
+  std::vector<RowInCells> in_cells_;
+  int spaced_rows_ = 0;
+  int phone_a_cell_rows_ = 0;
 };
 
 struct LexiconHeader {
@@ -215,6 +230,10 @@ void add_unnamed_columns(LexiconRowCollector& collector, std::span<const Line> l
 }
 
 }  // namespace
+
+bool is_output_symbol(std::string_view field, std::string_view next) {
+  return field.starts_with('[') && field.ends_with(']') && !has_inner_space(field) && !next.starts_with('[');
+}
 
 bool is_decimal(std::string_view field) {
   return field.find_first_of(".,e") != field.npos && number_in(field).has_value();

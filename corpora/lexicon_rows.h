@@ -19,4 +19,7 @@ std::vector<LexiconRow> lexicon_rows(std::string_view text, const std::string& p
 /// Bare digits are not enough to make a probability: 1, 2 and 9 are phones of X-SAMPA.
 bool is_decimal(std::string_view field);
 
+/// HTK puts what to print for a word, in square brackets, before its phones.
+bool is_output_symbol(std::string_view field, std::string_view next);
+
 }  // namespace gaussmith

@@ -70,7 +70,9 @@ void warn_of_title(SpokenEntries entries, const std::string& path) {
     for (const std::string_view phone : entry->phones) unshared.erase(phone);
     if (2 * unshared.size() <= first.phones.size()) return;
   }
-  const auto is_odd = [&](std::string_view phone) { return phone.size() > 1 && unshared.contains(phone); };
+  const auto is_odd = [&](std::string_view phone) {
+    return to_utf32(phone).size() > 1 && unshared.contains(phone);
+  };
   if (const auto odd = std::ranges::find_if(first.phones, is_odd); odd != first.phones.end()) {
     warn("{}:{}: no other word has the phone {}; if this line is a title, start it with #", path, first.line,
          excerpt(*odd));

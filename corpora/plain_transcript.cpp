@@ -12,10 +12,15 @@ namespace {
 
 /// HTK and Festival also call their lists of timed labels .lab.
 bool is_label_list(const std::vector<Line>& lines) {
-  return lines.size() > 1 && std::all_of(lines.begin() + 1, lines.end(), [](const Line& line) {
-           const std::vector<std::string_view> fields = fields_of(line.text);
-           return fields.size() >= 3 && number_in(fields[0]) && number_in(fields[1]);
-         });
+  double last_time = 0;
+  bool has_long_time = false;
+  for (size_t at = 1; at < lines.size(); ++at) {
+    const std::vector<std::string_view> fields = fields_of(lines[at].text);
+    if (fields.size() < 3 || !number_in(fields[1]) || number_in(fields[0]) < last_time) return false;
+    last_time = number_in(fields[0]).value_or(0);
+    has_long_time |= fields[0].size() > 2 || fields[1].size() > 2;
+  }
+  return has_long_time;
 }
 
 /// Audacity and ELAN put times between tabs, and subtitles put an arrow between them.

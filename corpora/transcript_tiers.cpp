@@ -90,12 +90,20 @@ void keep_named_tiers(std::vector<LabelledTier>& tiers, std::span<const std::str
   }
 }
 
-void drop_annotations(std::vector<LabelledTier>& tiers) {
+void drop_annotations(std::vector<LabelledTier>& tiers, const std::string& path,
+                      std::vector<Problem>& warnings) {
   const bool has_words = std::ranges::any_of(
       tiers, [](const LabelledTier& entry) { return entry.name.role == TierRole::kWords; });
-  std::erase_if(tiers, [&](const LabelledTier& entry) {
+  const auto is_annotation = [&](const LabelledTier& entry) {
     return entry.name.role == TierRole::kAnnotation || (has_words && entry.name.role == TierRole::kSegments);
-  });
+  };
+  if (!tiers.empty() && std::ranges::all_of(tiers, is_annotation)) {
+    warnings.push_back({tiers[0].place(path),
+                        fmt::format("by its name, the tier {} is not speech; {}", excerpt(tiers[0].tier.name),
+                                    kNameTheTiers),
+                        "", false});
+  }
+  std::erase_if(tiers, is_annotation);
 }
 
 /// Beside a tier that says it is the transcript, the others of its owner are annotations. So are all
@@ -169,10 +177,30 @@ void warn_of_twin_tiers(const std::vector<LabelledTier>& tiers, const std::strin
   }
 }
 
+/// Beside a tier such as `sentence`, one that marks only parts of its intervals is seldom a second speaker.
+void warn_of_tiers_within_sentences(const std::vector<LabelledTier>& tiers, const std::string& path,
+                                    std::vector<Problem>& warnings) {
+  constexpr double kLeastShareWithin = 0.99;
+  LabelledTime unowned;
+  for (const LabelledTier& entry : tiers) {
+    if (!entry.tier.speaker) unowned.add(entry.tier.utterances);
+  }
+  for (const LabelledTier& entry : tiers) {
+    if (unowned.empty() || !entry.tier.speaker || unowned.share_of(entry.tier.utterances) < kLeastShareWithin)
+      continue;
+    warnings.push_back(
+        {entry.place(path),
+         fmt::format("the tier {} lies within the transcript's intervals, yet is read as another speaker; {}",
+                     excerpt(entry.tier.name), kNameTheTiers),
+         "", false});
+  }
+}
+
 /// Words that touch were spoken in one breath, and are too short to stand alone.
 void join_touching(TierIntervals& words) {
   TierIntervals runs;
   for (TextGrid::Interval& word : words) {
+    if (word.text == "sp" || word.text == "sil") continue;  // Other aligners' pauses.
     if (runs.empty() || runs.back().end != word.start) {
       runs.push_back(std::move(word));
     } else {
@@ -189,10 +217,11 @@ TierChoice transcript_tiers(TextGrid grid, const std::string& path, std::span<co
   std::vector<LabelledTier> tiers = labelled_tiers(std::move(grid));
   TierChoice choice;
   if (named.empty()) {
-    drop_annotations(tiers);
+    drop_annotations(tiers, path, choice.warnings);
     drop_tiers_beside_transcripts(tiers, path, choice.warnings);
     drop_repeated_words(tiers, path);
     warn_of_twin_tiers(tiers, path, choice.warnings);
+    warn_of_tiers_within_sentences(tiers, path, choice.warnings);
     // Praat offers this name for the first tier of every new TextGrid.
     if (tiers.size() == 1 && tiers[0].tier.name == "Mary") tiers[0].tier.speaker.reset();
   } else {
@@ -200,7 +229,7 @@ TierChoice transcript_tiers(TextGrid grid, const std::string& path, std::span<co
   }
   for (LabelledTier& entry : tiers) {
     if (entry.name.role == TierRole::kWords) join_touching(entry.tier.utterances);
-    choice.tiers.push_back(std::move(entry.tier));
+    if (!entry.tier.utterances.empty()) choice.tiers.push_back(std::move(entry.tier));
   }
   return choice;
 }

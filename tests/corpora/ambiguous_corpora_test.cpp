@@ -44,14 +44,15 @@ TEST_F(AmbiguousCorpora, ASpeakerIsNoNormalisedText) {
 
 TEST_F(AmbiguousCorpora, TimesAreNotWords) {
   for (const char* text :
-       {"0.250000\t2.300000\ttwo six\n", "0.25\t1.1\ttwo\n2.4\t2.4\t\n",
+       {"0 1200000 sil\n1200000 2500000 two\n", "#\n0.35 125 pau\n0.41 125 t\n",
+        "0.250000\t2.300000\ttwo six\n", "0.25\t1.1\ttwo\n2.4\t2.4\t\n",
         "0.25\t1.1\ttwo\n\\\t100.0\t4000.0\n", "tx\tAna\t00:00:00.300\t00:00:04.500\ttwo\n",
         "00:00:01,000 --> 00:00:02,000\ntwo\n"}) {
     folder.write("a.txt", text);
     EXPECT_THAT(read("a.wav"), IsEmpty());
     EXPECT_THAT(problems, ElementsAre(HasSubstr("a.txt:1: it lists times and labels"))) << text;
   }
-  for (const char* text : {"1.5 2.5 percent", "1\t2\t3"}) {
+  for (const char* text : {"1.5 2.5 percent", "1\t2\t3", "1 2 3\n4 5 6"}) {
     folder.write("a.txt", text);
     EXPECT_THAT(read("a.wav"), ElementsAre(testing::EndsWith(text)));
   }

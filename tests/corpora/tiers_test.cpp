@@ -67,7 +67,21 @@ TEST_F(Tiers, DefaultNamesLeaveTheSpeakerToTheFolder) {
   EXPECT_THAT(speech({{"Mary", 0, 2}, {"John", 2, 3}}), ElementsAre("John: John", "Mary: Mary"));
 }
 
+TEST_F(Tiers, OtherAlignersPausesAreNotWords) {
+  touch({"home/a.wav"});
+  folder.write("home/a.TextGrid", R"("ooTextFile" "TextGrid" 0 9 <exists> 1 "IntervalTier" "words" 0 9 4 )"
+                                  R"(0 1 "sp" 1 2 "good" 2 3 "day" 3 9 "sil")");
+  read("");
+  ASSERT_EQ(corpus.utterances.size(), 1);
+  EXPECT_EQ(corpus.utterances[0].transcript, "good day");
+  EXPECT_EQ(corpus.utterances[0].start, 1);
+}
+
 TEST_F(Tiers, DoubtIsReported) {
+  EXPECT_EQ(speech({{"sentence", 0, 4}, {"vowel", 1.9, 2.1}}).size(), 2);
+  EXPECT_THAT(problems, ElementsAre(HasSubstr(":3: the tier \"vowel\" lies within")));
+  speech({{"silences", 0, 4}});
+  EXPECT_THAT(problems, testing::Contains(HasSubstr("the tier \"silences\" is not speech")));
   EXPECT_THAT(speech({{"words", 0, 4}, {"vowel", 1.9, 2.1}}), IsEmpty());
   EXPECT_THAT(problems, ElementsAre(HasSubstr("a.TextGrid:2: cannot tell whether the tier \"words\"")));
   EXPECT_EQ(speech({{"Spanish", 0, 4}, {"English", 0, 4}}).size(), 2);

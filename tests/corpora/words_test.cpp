@@ -107,9 +107,14 @@ TEST(Lexicons, TablesAndNotationsGiveTheSameWords) {
         "\"word\",\"pron\"\n\"and\",\"a n d\"\n\"two\",\"t u\"\n", "\"and\"\t\"a n d\"\n\"two\"\t\"t u\"\n",
         "and;a n d;\ntwo;t u;\n", "and,a,n,d\ntwo,t,u,\n", "and|a n d\ntwo|t u\n",
         "and\t/a n d/\ntwo\t[ t u ]\n", "and [AND] a n d sp\ntwo [] 0.5 t u sp\n",
-        "and 0.5\ta n d\t# a\tremark\ntwo\t1\t/t u/\n"}) {
+        "and\t[AND]\ta n d\ntwo\t[]\tt u\n", "and 0.5\ta n d\t# a\tremark\ntwo\t1\t/t u/\n"}) {
     EXPECT_EQ(lexicon_from(text), lexicon_from("and a n d\ntwo t u")) << text;
   }
+}
+
+TEST(Lexicons, TabsAndSpacesMayBothPartPhones) {
+  EXPECT_EQ(entries_of(lexicon_from("a\tx\tyy\nb\tx\tzz\nc\tx w\n")), "a=x.yy b=x.zz c=x.w");
+  EXPECT_EQ(entries_of(lexicon_from("a\tx y\tzz\nb\tzz x\n")), "a=x.y.zz b=zz.x");
 }
 
 TEST(Lexicons, SignsOfXSampaSurviveInColumns) {
@@ -128,7 +133,8 @@ TEST(Lexicons, WhatMayNotBePhonesIsRefused) {
     counted += fmt::format("w{} x y {}\n", letter, int{letter});
   }
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"a\tx\tnoun\nb\tx y\tverb\n", ":2: \"x y\" and \"verb\" are in different columns"},
+           {"a\tx\tnoun\nb\tx y\tverb\n", ":1: \"x\" and \"noun\" are in different columns"},
+           {"a\tx y\tn\nb\ty x\tv\n", ":1: \"x y\" and \"n\" are in different columns"},
            {"a,x,noun\nb,x y\n", ":1: \"x\" and \"noun\" are in different columns"},
            {"a\t4\tx y\n", ":1: \"4\" and \"x y\" are in different columns"},
            {"word,ipa,sampa\na,x,x\n", ":1: either of the columns \"ipa\" and \"sampa\""},
