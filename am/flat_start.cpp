@@ -15,7 +15,8 @@ constexpr float kQuietShare = 0.3F;
 constexpr double kShortestPauseMs = 200;
 
 std::vector<bool> find_pauses(std::span<const float> energies, int shortest_pause) {
-  const float threshold = quiet_threshold(energies, kQuietShare);
+  const EnergyRange range = energy_range(energies);
+  const float threshold = range.soft + kQuietShare * range.width;
   std::vector<bool> quiet(energies.size());
   for (size_t frame = 0; frame < quiet.size(); ++frame) quiet[frame] = energies[frame] < threshold;
   return pauses_among(std::move(quiet), shortest_pause);

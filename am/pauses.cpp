@@ -4,11 +4,11 @@
 
 namespace gaussmith {
 
-float quiet_threshold(std::span<const float> energies, float share) {
+EnergyRange energy_range(std::span<const float> energies) {
   std::vector<float> sorted(energies.begin(), energies.end());
   std::ranges::sort(sorted);
   const float soft = sorted[sorted.size() / 10];
-  return soft + share * (sorted[sorted.size() * 9 / 10] - soft);
+  return {soft, sorted[sorted.size() * 9 / 10] - soft};
 }
 
 std::vector<bool> pauses_among(std::vector<bool> quiet, int shortest) {

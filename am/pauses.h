@@ -5,8 +5,13 @@
 
 namespace gaussmith {
 
-/// The energy that lies `share` of the way from the softest tenth of `energies` to the loudest.
-float quiet_threshold(std::span<const float> energies, float share);
+/// From the top of the softest tenth of some frames to the foot of the loudest.
+struct EnergyRange {
+  float soft;
+  float width;
+};
+
+EnergyRange energy_range(std::span<const float> energies);
 
 /// Keeps the runs of quiet frames that last `shortest` frames or more, or touch either end.
 std::vector<bool> pauses_among(std::vector<bool> quiet, int shortest);

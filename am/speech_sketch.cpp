@@ -16,6 +16,8 @@ constexpr double kStepsPerPhone = 1.7;
 constexpr double kLevelBlockSeconds = 5;
 constexpr double kLevelReachSeconds = 10;
 constexpr float kSketchQuietShare = 0.35F;
+/// A block's range counts as at least this share of the widest ones, or a room's noise would pass for speech.
+constexpr float kLeastWidthShare = 0.5F;
 constexpr double kSketchPauseSeconds = 0.1;
 constexpr double kSlopeReachSeconds = 0.02;
 /// A step is measured against the mean of so many on either side.
@@ -50,13 +52,18 @@ std::vector<bool> paused_frames(const OrderedCepstra& cepstra, const FrontEnd& f
   for (int frame = 0; frame < frames; ++frame) energies[frame] = cepstra.at(frame, 0);
   const int block = frames_in(kLevelBlockSeconds, front_end);
   const int reach = frames_in(kLevelReachSeconds, front_end);
-  std::vector<bool> quiet(frames);
+  std::vector<EnergyRange> ranges;
   for (int first = 0; first < frames; first += block) {
-    const float threshold = quiet_threshold({energies.begin() + std::max(0, first - reach),
-                                             energies.begin() + std::min(frames, first + block + reach)},
-                                            kSketchQuietShare);
-    for (int frame = first; frame < std::min(frames, first + block); ++frame)
-      quiet[frame] = energies[frame] < threshold;
+    ranges.push_back(energy_range({energies.begin() + std::max(0, first - reach),
+                                   energies.begin() + std::min(frames, first + block + reach)}));
+  }
+  std::vector<EnergyRange> by_width = ranges;
+  std::ranges::sort(by_width, {}, &EnergyRange::width);
+  std::vector<bool> quiet(frames);
+  for (int frame = 0; frame < frames; ++frame) {
+    const auto [soft, width] = ranges[frame / block];
+    const float least_width = kLeastWidthShare * by_width[by_width.size() * 9 / 10].width;
+    quiet[frame] = energies[frame] < soft + kSketchQuietShare * std::max(width, least_width);
   }
   return pauses_among(std::move(quiet), frames_in(kSketchPauseSeconds, front_end));
 }

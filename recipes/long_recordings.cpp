@@ -19,6 +19,8 @@ constexpr double kShortestPieceSeconds = 4;
 constexpr double kUsualLongestPieceSeconds = 15;
 /// So much speech from short utterances helps to find the words of the long ones.
 constexpr double kHelpingSeconds = 120;
+/// With less, wrong words can be made to fit as well as the right ones.
+constexpr double kLeastTrustedSeconds = 150;
 
 bool needs_cutting(const AudioInfo& audio) { return audio.seconds > kLongestUncutSeconds; }
 
@@ -115,6 +117,12 @@ std::vector<Problem> cut_long_utterances(PreparedCorpus& prepared, const FrontEn
   const Timed timed("cut long utterances");
   note("Finding the words of {} utterance(s) of over {:g} s, to train on them in pieces.", long_ones,
        kLongestUncutSeconds);
+  if (prepared.seconds() < kLeastTrustedSeconds) {
+    warn(
+        "{:.0f} s of speech is too little to find the words of a long recording reliably; add some minutes "
+        "more, or mark its sentences in a TextGrid",
+        prepared.seconds());
+  }
   std::vector<RoughBreaks> found = rough_breaks(prepared, front_end, backend, cluster);
 
   std::vector<Utterance> utterances = std::exchange(prepared.corpus.utterances, {});

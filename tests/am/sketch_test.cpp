@@ -54,6 +54,15 @@ TEST(SpeechSketch, HasAStepForEachPauseAndUnderTwoForEachPhone) {
   EXPECT_NEAR(static_cast<double>(std::ranges::count(sketch.paused, false)) / 250, 1.7, 0.15);
 }
 
+TEST(SpeechSketch, AMinuteOfNoiseIsOnePause) {
+  Matrix cepstra = noisy_cepstra(12000, 0, Random(4));
+  Random random(5);
+  for (int frame = 0; frame < 6000; ++frame) cepstra(frame, 0) = static_cast<float>(random.uniform());
+  const Sketch sketch = sketch_of(cepstra, {.sample_rate = 16000, .cepstra = 4}, 500);
+  EXPECT_TRUE(sketch.paused[0]);
+  EXPECT_EQ(sketch.first_frames[1], 6000);
+}
+
 TEST(SpeechSketch, IsTheSameWhereverTheFrontEndKeepsC0) {
   const FrontEnd htk{.style = FrontEndStyle::kHtk, .sample_rate = 16000, .cepstra = 4};
   EXPECT_TRUE(sketch_of(noisy_cepstra(900, htk.c0_column(), Random(3)), htk, 80).steps ==

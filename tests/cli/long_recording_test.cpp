@@ -159,6 +159,11 @@ TEST_F(LongRecording, TrainingNamesTheOneWithAnothersTranscript) {
   EXPECT_THAT(messages, testing::Not(testing::ContainsRegex("(right|sound).lab:1: the words")));
 }
 
+TEST_F(LongRecording, AMinuteAloneGetsAWarning) {
+  record("in/all", part(0, 25));
+  EXPECT_THAT(train(), HasSubstr("of speech is too little to find the words"));
+}
+
 TEST_F(LongRecording, RanksTrainTheSameModel) {
   NEEDS_MPI();
   record("in/one", part(0, 60));
