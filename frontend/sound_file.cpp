@@ -109,6 +109,9 @@ void SoundFile::seek(int64_t frame) {
   constexpr int64_t kLongestOggPage = 1 << 19;
   int64_t landing = info_.seekable != 0 ? frame : 0;
   if (type() == SF_FORMAT_OGG) landing = std::clamp<int64_t>(frames_ - kLongestOggPage, 0, landing);
+  // An MP3 frame may keep its bits in those before it, further back than the decoder looks after a seek.
+  constexpr int64_t kMp3Reach = 1 << 15;
+  if (type() == SF_FORMAT_MPEG) landing = std::max<int64_t>(0, landing - kMp3Reach);
   if (position_ < landing || position_ > frame) {
     position_ = landing;
     if (landing == 0 || sf_seek(sound_.get(), landing, SEEK_SET) != landing) open();

@@ -277,5 +277,25 @@ TEST_F(Audio, ADamagedHeaderGivesAnErrorOrFiniteSamples) {
   }
 }
 
+TEST_F(Audio, ASegmentOfALeanMp3IsWholeFromItsFirstSample) {
+  SF_INFO info{.samplerate = 16000, .channels = 1, .format = kMp3};
+  SNDFILE* file = sf_open((folder / "lean.mp3").c_str(), SFM_WRITE, &info);
+  int constant_rate = SF_BITRATE_MODE_CONSTANT;
+  double compression = 0.99;
+  sf_command(file, SFC_SET_COMPRESSION_LEVEL, &compression, sizeof compression);
+  sf_command(file, SFC_SET_BITRATE_MODE, &constant_rate, sizeof constant_rate);
+  std::vector<float> tone = chirp(160000);
+  for (float& sample : tone) sample /= 32768;
+  sf_write_float(file, tone.data(), std::ssize(tone));
+  sf_close(file);
+
+  const std::vector<float> whole = read_audio({.audio = folder / "lean.mp3"}, 16000);
+  for (int first = 64000; first < 80000; first += 500) {
+    const Utterance segment{
+        .audio = folder / "lean.mp3", .start = first / 16000.0, .end = first / 16000.0 + 1};
+    EXPECT_LT(largest_gap(read_audio(segment, 16000), std::span(whole).subspan(first, 16000)), 1) << first;
+  }
+}
+
 }  // namespace
 }  // namespace gaussmith::test
