@@ -208,6 +208,18 @@ TEST_F(Aligning, CtmHasNoSilenceAndTakesAddedWords) {
   EXPECT_EQ(column("out/confidence.tsv", 0), "utterance '=a ");
 }
 
+TEST_F(Aligning, ListsKeepTheirColumnsAndNameUnknownWords) {
+  record("anna/a.wav");
+  folder.write("in/anna/a.lab", "rubout g m e 1\u00A0000 three nine");
+  const auto result = nlohmann::json::parse(align({"--format", "ctm", "--json"}).out);
+  EXPECT_EQ(result["unknown_words"],
+            nlohmann::json::array(
+                {{{"word", "1\u00A0000"}, {"count", 1}, {"file", folder / "in/anna/a.lab"}, {"line", 1}}}));
+  EXPECT_THAT(read_file(folder / "out/words.ctm"), HasSubstr(" 1_000 "));
+  EXPECT_THAT(read_file(folder / "out/confidence.tsv"),
+              testing::AllOf(HasSubstr("\trecording\tstart\n"), testing::EndsWith("\tanna/a\t0.000\n")));
+}
+
 TEST_F(Aligning, SwappedTranscriptsAreTheLeastConfident) {
   utterances = read_corpus(an4(), {}).utterances;
   std::set<std::string> swapped;
