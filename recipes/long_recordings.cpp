@@ -135,8 +135,7 @@ std::vector<Problem> cut_long_utterances(PreparedCorpus& prepared, const FrontEn
       doubts.push_back(
           {utterances[at].origin,
            "the words of this long recording could not be found in its audio, so training on it may go "
-           "wrong; "
-           "see that the transcript is whole and its own, or mark a minute of sentences in a TextGrid",
+           "wrong; see that the transcript is whole and its own, or mark a minute of sentences in a TextGrid",
            utterances[at].id, false});
     }
     if (needs_cutting(audio[at]) && !found[at].breaks.empty()) {
