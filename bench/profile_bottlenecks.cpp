@@ -72,8 +72,9 @@ ProfiledRun parse_profile(std::string_view json, const std::string& path) try {
   for (const auto& stage : file.at("stages")) {
     run.facts.stages.push_back({.name = stage.at("name"), .beam = stage.value("beam", 0.0)});
     for (const auto& entry : stage.at("activities")) {
-      run.entries.push_back({stage.at("name"), entry.at("name"), count_in(entry.at("calls")), entry.at("seconds"),
-                             entry.at("cpu_seconds"), entry.at("flops"), entry.at("bytes")});
+      run.entries.push_back({stage.at("name"), entry.at("name"), count_in(entry.at("calls")),
+                             entry.at("seconds"), entry.at("cpu_seconds"), entry.at("flops"),
+                             entry.at("bytes")});
       if (run.entries.back().seconds < 0)
         throw Error("{}: {} has a negative time", path, run.entries.back().activity);
       run.seconds += run.entries.back().seconds;
@@ -199,7 +200,8 @@ std::vector<Bottleneck> profile_bottlenecks(std::string_view json, const std::st
     found = {control_backend(run), wide_beam(same)};
   } else {
     found = {wide_beam(run)};
-    if (int64_t{run.facts.threads} * run.facts.ranks < run.facts.cores) found.push_back(idle_cores(run.facts));
+    if (int64_t{run.facts.threads} * run.facts.ranks < run.facts.cores)
+      found.push_back(idle_cores(run.facts));
   }
   for (const ProfileEntry& total : totals_by_activity(run.entries)) found.push_back(hot_spot(total, run));
   std::erase_if(found, [](const Bottleneck& one) { return one.share < kLeastShare; });

@@ -43,7 +43,8 @@ Measurement measurement_from(const nlohmann::ordered_json& row) {
     return row.at(key).is_null() ? std::nullopt : std::optional(row.at(key).get<double>());
   };
   return {.name = row.at("case"),
-          .shape = {count_in<int64_t>(row.at("frames")), count_in(row.at("dimension")), count_in(row.at("components"))},
+          .shape = {count_in<int64_t>(row.at("frames")), count_in(row.at("dimension")),
+                    count_in(row.at("components"))},
           .backend = row.at("backend"),
           .threads = count_in(row.at("threads")),
           .runs = count_in(row.at("runs")),

@@ -29,10 +29,12 @@ class SyntheticTraining : public testing::Test {
                         const std::string& backend = "cpu", const BackendOptions& options = {}) {
     Cluster alone;
     const std::unique_ptr<Backend> computer = make_backend(backend, options);
-    return train(
-               {folder_ / "train", recipe, settings, folder_ / "train/lexicon.txt", "", false, checkpoints_},
-               *computer, alone)
-        .state;
+    const TrainingRequest request{.corpus = folder_ / "train",
+                                  .recipe = recipe,
+                                  .settings = settings,
+                                  .lexicon = folder_ / "train/lexicon.txt",
+                                  .checkpoint_folder = checkpoints_};
+    return train(request, *computer, alone).state;
   }
 
   double error_rate(const Model& model) {
