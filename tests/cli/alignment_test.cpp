@@ -210,11 +210,12 @@ TEST_F(Aligning, CtmHasNoSilenceAndTakesAddedWords) {
 
 TEST_F(Aligning, ListsKeepTheirColumnsAndNameUnknownWords) {
   record("anna/a.wav");
-  folder.write("in/anna/a.lab", "rubout g m e 1\u00A0000 three nine");
-  const auto result = nlohmann::json::parse(align({"--format", "ctm", "--json"}).out);
+  folder.write("in/anna/a.lab", "rubout g m eff 1\u00A0000 three nine");
+  const std::string digits = folder.write("digits", "1 W AH N\n000 Z IY R OW\n");
+  const auto result = nlohmann::json::parse(align({"--format", "ctm", "--json", "--lexicon", digits}).out);
   EXPECT_EQ(result["unknown_words"],
             nlohmann::json::array(
-                {{{"word", "1\u00A0000"}, {"count", 1}, {"file", folder / "in/anna/a.lab"}, {"line", 1}}}));
+                {{{"word", "eff"}, {"count", 1}, {"file", folder / "in/anna/a.lab"}, {"line", 1}}}));
   EXPECT_THAT(read_file(folder / "out/words.ctm"), HasSubstr(" 1_000 "));
   EXPECT_THAT(read_file(folder / "out/confidence.tsv"),
               testing::AllOf(HasSubstr("\trecording\tstart\n"), testing::EndsWith("\tanna/a\t0.000\n")));
