@@ -16,6 +16,7 @@
 #include "corpora/read_table.h"
 #include "corpora/read_textgrid.h"
 #include "corpora/text_file.h"
+#include "corpora/transcript_tiers.h"
 #include "corpora/word_finder.h"
 #include "decoder/arpa.h"
 #include "formats/praat_alignments.h"
@@ -60,6 +61,11 @@ void textgrid_in(const std::string& folder) {
   save(folder + "/copy", written);
   promise(textgrid_text(read_textgrid(folder + "/copy")) == written,
           "a written TextGrid reads back the same");
+  const std::vector<std::string> named{"words"};
+  for (const TranscriptTier& tier :
+       transcript_tiers(read_textgrid(folder + "/a.TextGrid"), folder, named).tiers) {
+    promise(!tier.utterances.empty() && !tier.name.empty(), "a tier chosen by name has a name and text");
+  }
   corpus_in(folder);
 }
 
