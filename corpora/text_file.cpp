@@ -48,8 +48,10 @@ std::string decoded_by_signature(std::string bytes) {
   int32_t mark = 0;
   const auto size = static_cast<int32_t>(bytes.size());
   const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
-  if (encoding == nullptr) return bytes;
-  if (std::string_view(encoding) == "UTF-8") return std::move(bytes.erase(0, mark));
+  const std::string_view name = encoding == nullptr ? "" : encoding;
+  if (name == "UTF-8") return std::move(bytes.erase(0, mark));
+  // ICU also knows signatures that no editor writes, and its decoder for one of them, SCSU, can loop forever.
+  if (!name.starts_with("UTF-16") && !name.starts_with("UTF-32")) return bytes;
   std::string text;
   icu::UnicodeString(bytes.data() + mark, size - mark, encoding).toUTF8String(text);
   return text;
